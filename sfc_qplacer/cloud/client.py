@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 ATTEMPTS = 4
 _PARALLEL_CALLS = 8
-_KEPT_CONNECTIONS = 100
+_POOL_SIZE = 100
 _LONGEST_RETRY_AFTER = 10
 
 
@@ -81,7 +81,7 @@ class Cloud:
         # if a finalizer yields just before it waits, and the call would then hang for good.
         session.additional_headers["Connection"] = "close"
         for scheme in ("http://", "https://"):  # all of a worker's graphs share this session
-            session.mount(scheme, TCPKeepAliveAdapter(pool_maxsize=_KEPT_CONNECTIONS))
+            session.mount(scheme, TCPKeepAliveAdapter(pool_maxsize=_POOL_SIZE))
         return cls(session, auth, options.region_name, tuple(options.valid_interfaces))
 
     def on_behalf_of(self, user: plugin.BaseAuthPlugin) -> "Cloud":

@@ -14,11 +14,6 @@ _IS_PUBLIC = "os-flavor-access:is_public"
 EXTRA_SPECS_RULE = "os_compute_api:os-flavor-extra-specs:index"
 
 
-def read_flavors(cloud: Cloud, project_id: str | None = None) -> tuple[Flavor, ...]:
-    """Return the flavors that a project may use, without the hosts that would take them."""
-    return tuple(flavor_from(record) for record in read_records(cloud, project_id))
-
-
 def read_records(cloud: Cloud, project_id: str | None = None) -> list[Json]:
     """Return Nova's record of each flavor that a project may use; by default, the caller's.
 

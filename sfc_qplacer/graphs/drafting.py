@@ -146,10 +146,7 @@ def with_running(chain: Chain, members: Sequence[Member]) -> Chain:
 
 
 def _without_removed_hosts(chain: Chain, snapshot: Snapshot) -> Chain:
-    vnfs = (
-        replace(vnf, allowed_hosts=vnf.allowed_hosts and vnf.allowed_hosts & set(snapshot.nodes))
-        for vnf in chain.vnfs
-    )
+    vnfs = (vnf.limited_to(snapshot.nodes) if vnf.allowed_hosts else vnf for vnf in chain.vnfs)
     return replace(chain, vnfs=tuple(vnfs))
 
 

@@ -36,10 +36,8 @@ class Reach:
             limits = [self._hosts[n] for n in self._networks.get(vnf.name, ()) if n in self._hosts]
             if limits:
                 reached = set.intersection(*limits)
-                names = {n.name for n in snapshot.nodes.values() if n.service_host in reached}
-                if vnf.allowed_hosts is not None:
-                    names &= vnf.allowed_hosts
-                vnf = replace(vnf, allowed_hosts=frozenset(names))
+                nodes = snapshot.nodes.values()
+                vnf = vnf.limited_to(n.name for n in nodes if n.service_host in reached)
             vnfs.append(vnf)
         return replace(chain, vnfs=tuple(vnfs))
 

@@ -101,11 +101,13 @@ class Graphs:
         if dry_run:
             report = plan.placement.report() | {"warnings": list(checked.recipe.warnings)}
             return views.for_caller(report, caller.sees_hosts)
-        GraphLog(graph_id, caller.request_id).info("Placed on %r", plan.placement.hosts)
+        log = GraphLog(graph_id, caller.request_id)
+        log.info("Placed on %r", plan.placement.hosts)
         view = self.show(caller, graph_id, inspect=False)
         try:
             self._entrust(lease, caller)
-        except Error:
+        except Error as error:
+            log.warning("Withdrawn, since it got no trust: %r", str(error))
             self._withdraw(lease)
             raise
         self._workers.drive(lease)

@@ -85,10 +85,7 @@ class Draft:
             if going or (len(taken) > 1 if rule.together else len(taken) < len(seats)):
                 # The running servers can't be held to the rule, but the new ones still can.
                 fit = {h for h in hosts if (hosts[h].domain(rule.scope) in taken) == rule.together}
-                for name in new:
-                    allowed = vnfs[name].allowed_hosts
-                    narrowed = frozenset(fit) if allowed is None else allowed & fit
-                    vnfs[name] = replace(vnfs[name], allowed_hosts=narrowed)
+                vnfs |= {name: vnfs[name].limited_to(fit) for name in new}
                 bound = new
             if new:
                 groups[rule.together].append(Group(tuple(bound), rule.scope))

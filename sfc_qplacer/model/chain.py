@@ -1,7 +1,7 @@
 """What is to be placed: VNFs, the paths through them, and the operator's rules."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sfc_qplacer.model.topology import Scope
@@ -27,6 +27,12 @@ class Vnf:
     running: tuple[str, ...] = ()
     #: The VNF package that stands for it, whose size only Tacker knows.
     vnfd_id: str | None = None
+
+    def limited_to(self, hosts: Iterable[str]) -> "Vnf":
+        """Return it with only those of its allowed hosts that are among these."""
+        allowed = self.allowed_hosts
+        narrowed = frozenset(hosts) if allowed is None else allowed.intersection(hosts)
+        return replace(self, allowed_hosts=narrowed)
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,7 +92,7 @@ class InventoryTest(base.FunctionalTest):
         self.admin.conn.compute.flavor_add_tenant_access(private, project.id)
 
         def seen(cloud, project_id):
-            return private.name in {f.name for f in flavors.read_flavors(cloud, project_id)}
+            return private.name in {f["name"] for f in flavors.read_records(cloud, project_id)}
 
         self.assertTrue(seen(project.member.cloud, project.id))
         self.assertTrue(seen(self.admin.cloud, project.id))
