@@ -16,7 +16,8 @@ import placement_cases as cases
 from sfc_qplacer import Chain, Inventory, NoPlacement, place
 from sfc_qplacer.drivers.base import Driver
 from sfc_qplacer.drivers.loading import driver_class
-from sfc_qplacer.experiments.spreading import Spreading
+from sfc_qplacer.experiments.running import contender
+from sfc_qplacer.experiments.simulation import DRIVERS
 from sfc_qplacer.model.errors import NothingFits
 from sfc_qplacer.placing import DEFAULT_TIME_LIMIT
 
@@ -41,11 +42,7 @@ def run(chain: Chain, inventory: Inventory, driver: Driver, limit: float = TIME_
 
 
 def compare(problems: list[tuple[Chain, Inventory]]) -> None:
-    names = ("adaptive_q", "exact", "greedy", "paper_q", "plain_q")
-    drivers = {
-        **{name: driver_class(name)() for name in names},
-        "Nova-style spreading": Spreading(),
-    }
+    drivers = {name: contender(name) for name in DRIVERS}
     # All drivers take turns on each problem, so that a busy machine slows them alike.
     rows = [[run(*problem, driver) for driver in drivers.values()] for problem in problems]
     least = [min(result.latency for result in row) for row in rows]

@@ -2,23 +2,17 @@
 
 import random
 
-from sfc_qplacer.model.chain import Chain, Vnf
+from sfc_qplacer.experiments.workload import FLAVORS, random_chain, resources
+from sfc_qplacer.model.chain import Chain
 from sfc_qplacer.model.inventory import Inventory
-from sfc_qplacer.model.topology import MEMORY_MB, VCPU, Host, Site
-
-#: vCPUs and GiB.
-FLAVORS = [(1, 1), (1, 2), (2, 2), (2, 4), (3, 4), (3, 6), (4, 6), (4, 8)]
-
-
-def size(vcpus: int, gib: int) -> dict[str, int]:
-    return {VCPU: vcpus, MEMORY_MB: 1024 * gib}
+from sfc_qplacer.model.topology import MEMORY_MB, Host, Site
 
 
 def edge_site(rng: random.Random, name: str, hosts: int = 9, per_rack: int = 3) -> Site:
     """The paper's edge hosts, about half of them with a tenant already."""
-    tenants = (rng.choice([(0, 0)] * 4 + FLAVORS[:5]) for _ in range(hosts))
+    tenants = (rng.choice(((0, 0),) * 4 + FLAVORS[:5]) for _ in range(hosts))
     rows = (
-        Host(f"{name}-{k}", name, size(6 - vcpus, 8 - gib), f"r{k // per_rack}")
+        Host(f"{name}-{k}", name, resources((6 - vcpus, 8 - gib)), f"r{k // per_rack}")
         for k, (vcpus, gib) in enumerate(tenants)
     )
     return Site(name, "edge", tuple(rows))
@@ -28,16 +22,14 @@ def tiers(rng: random.Random, hosts: int = 54) -> Inventory:
     """The paper's topology at any size: half of the hosts in edge sites, half in a datacenter."""
     sites = [edge_site(rng, f"edge{k}") for k in range(hosts // 18)]
     core = (
-        Host(f"dc-{k}", "dc", size(rng.randint(17, 34), rng.randint(24, 48)), f"r{k // 9}")
+        Host(f"dc-{k}", "dc", resources((rng.randint(17, 34), rng.randint(24, 48))), f"r{k // 9}")
         for k in range(hosts - 9 * len(sites))
     )
     return Inventory((*sites, Site("dc", "core", tuple(core))))
 
 
 def chain(rng: random.Random, length: int) -> Chain:
-    """A chain that returns to its ingress."""
-    vnfs = tuple(Vnf(f"vnf{k}", size(*rng.choice(FLAVORS))) for k in range(length))
-    return Chain("chain", "edge0", vnfs, egress="edge0")
+    return random_chain(rng, "edge0", length)
 
 
 def packing(rng: random.Random) -> tuple[Chain, Inventory]:

@@ -38,7 +38,9 @@ def place(
     try:
         answer = driver.place(chain, inventory, seed, time_limit)
     except NoPlacement as refusal:
-        refusal.explainer = functools.partial(_explain, chain, inventory, type(refusal), time_limit)
+        refusal.explainer = functools.partial(
+            _explain, chain, inventory, type(refusal), str(refusal), time_limit
+        )
         raise
     except Error:
         raise
@@ -75,9 +77,10 @@ def _explain(
     chain: Chain,
     inventory: Inventory,
     kind: type[NoPlacement],
+    message: str,
     time_limit: float,
     reveal_hosts: bool,
 ) -> str:
     from sfc_qplacer.explanations.explaining import explain
 
-    return explain(chain, inventory, kind, time_limit, reveal_hosts)
+    return explain(chain, inventory, kind, message, time_limit, reveal_hosts)

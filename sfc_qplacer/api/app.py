@@ -13,7 +13,7 @@ from oslo_policy.policy import Enforcer
 
 from sfc_qplacer.api import policy, problems, routes
 from sfc_qplacer.api.backend import Backend
-from sfc_qplacer.api.call import Call
+from sfc_qplacer.api.call import GRAPH_ID, Call
 from sfc_qplacer.api.callers import Permissions
 from sfc_qplacer.api.errors import NotReady
 from sfc_qplacer.graphs.runtime import Runtime
@@ -37,23 +37,28 @@ class Application:
 
     def _answer(self, request: webob.Request) -> webob.Response:
         sees_hosts = False
-        # The path has the graph's id.
-        asked = f"{request.method} {request.environ.get('PATH_INFO', '')}"
         try:
             permissions = Permissions(request, self._enforcer)
             sees_hosts = permissions.caller.sees_hosts
             return routes.dispatch(Call(request, permissions, self._backend))
         except DBConnectionError:
-            LOG.exception("The database did not answer for %r", asked)
+            LOG.exception("The database did not answer for %r", _asked(request))
             return problems.response(NotReady("the graph API can't reach its database"), False)
         except Error as error:
             response = problems.response(self._backend.blame(error), sees_hosts)
             level = log.ERROR if response.status_code >= 500 else log.INFO
-            LOG.log(level, "Answering %d to %r: %r", response.status_code, asked, str(error))
+            status = response.status_code
+            LOG.log(level, "Answering %d to %r: %r", status, _asked(request), str(error))
             return response
         except Exception as error:
-            LOG.exception("Unexpected error in %r", asked)
+            LOG.exception("Unexpected error in %r", _asked(request))
             return problems.response(error, sees_hosts)
+
+
+def _asked(request: webob.Request) -> str:
+    """Name a request for the log, with the id of the graph that it is about."""
+    parts = (request.environ.get(key) for key in ("REQUEST_METHOD", "PATH_INFO", GRAPH_ID))
+    return " ".join(filter(None, parts))
 
 
 def make_app(conf: cfg.ConfigOpts) -> Application:

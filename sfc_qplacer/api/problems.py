@@ -3,14 +3,11 @@
 from http import HTTPStatus
 
 import webob
-from oslo_log import log
 
 from sfc_qplacer.api.errors import MethodNotAllowed, NotJson, NotReady, TooLarge, Unauthenticated
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.graphs.errors import Conflict, Forbidden, NotFound, OverLimit, describe
 from sfc_qplacer.model.errors import InvalidInput, NoPlacement, OutOfTime
-
-LOG = log.getLogger(__name__)
 
 #: The status and code of each kind of error. The most derived class counts.
 KINDS: dict[type, tuple[int, str]] = {
@@ -37,7 +34,7 @@ def response(error: Exception, reveal_hosts: bool) -> webob.Response:
         "title": HTTPStatus(status).phrase,
         "status": status,
         "code": code,
-        "detail": _detail(error, reveal_hosts),
+        "detail": describe(error, reveal_hosts),
     }
     if isinstance(error, InvalidInput):
         problem |= {"source": error.source, "field": error.field}
@@ -45,13 +42,3 @@ def response(error: Exception, reveal_hosts: bool) -> webob.Response:
     if isinstance(error, MethodNotAllowed):
         reply.allow = error.allowed
     return reply
-
-
-def _detail(error: Exception, reveal_hosts: bool) -> str:
-    try:
-        return describe(error, reveal_hosts)
-    except Exception as failure:
-        # Explaining a refusal places the chain again. Were that to fail unanswered, eventlet
-        # would send the caller its traceback.
-        LOG.exception("A refusal could not be explained")
-        return str(error) if isinstance(error, NoPlacement) else describe(failure, False)

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from sfc_qplacer.graphs.store import Status
+
 Schema = dict[str, Any]
 
 UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 DESCRIPTION_LENGTH = 1024
-STATUSES = ["PENDING_CREATE", "ACTIVE", "ERROR", "PENDING_HEAL", "PENDING_DELETE", "DELETE_FAILED"]
 
 _NAME = {"type": "string", "minLength": 1, "maxLength": 255}
 _DESCRIPTION = {"type": "string", "maxLength": DESCRIPTION_LENGTH}
@@ -56,5 +57,7 @@ _LISTING = {
     "marker": {"type": "string"},
 }
 LIST_DESCRIPTORS = _object(_LISTING)
-LIST_GRAPHS = _object(_LISTING | {"status": {"enum": STATUSES}, "host": _NAME})
+LIST_GRAPHS = _object(
+    _LISTING | {"status": {"enum": [status.value for status in Status]}, "host": _NAME}
+)
 DELETE_GRAPH = _object({"name": _NAME}, "name")

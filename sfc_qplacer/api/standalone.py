@@ -9,8 +9,7 @@ from oslo_log import log
 from oslo_middleware import HTTPProxyToWSGI, RequestId
 
 from sfc_qplacer.api.app import make_app
-
-PREFIX = "/vnffg/v1"
+from sfc_qplacer.cloud.graph_api import PREFIX
 
 
 def load(config_files: list[str] | None) -> WSGIApplication:

@@ -11,10 +11,9 @@ from typing import Any, TypeVar
 from cliff import lister
 
 from sfc_qplacer.cli import output
-from sfc_qplacer.cli.options import typed
+from sfc_qplacer.cli.arguments import typed
 from sfc_qplacer.descriptors import shapes
 from sfc_qplacer.descriptors.chain_file import load_chain
-from sfc_qplacer.descriptors.faults import Fault
 from sfc_qplacer.descriptors.inventory_file import load_inventory
 from sfc_qplacer.model.errors import InvalidInput
 from sfc_qplacer.model.inventory import Inventory
@@ -108,7 +107,7 @@ class Stream(_Experiment):
         add(
             "--weights",
             metavar="W,...",
-            type=_each(_positive),
+            type=_each(shapes.positive),
             help="how often each chain file arrives, in proportion (default: all alike)",
         )
         add(
@@ -151,7 +150,7 @@ class Stream(_Experiment):
         add(
             "--time-limit",
             metavar="SECONDS",
-            type=typed(_positive),
+            type=typed(shapes.positive),
             default=DEFAULT_TIME_LIMIT,
             help="how long a driver may take for one chain (default: %(default)s)",
         )
@@ -178,7 +177,8 @@ class Stream(_Experiment):
         else:
             chains = mix.sample_mix(cloud, args.ingress, args.seed)
         clouds = {stream.AS_IT_IS: cloud, **dict(_grown(cloud, args.add_host))}
-        self.say(f"A load of 100% is {vcpus} vCPUs: {vcpus / chains.mean_vcpus():.1f} chains.")
+        size = chains.mean_vcpus(cloud)
+        self.say(f"A load of 100% is {vcpus} vCPUs: {vcpus / size:.1f} chains.")
         drawing = self.prepare(args.out)
 
         offered = stream.Stream(clouds, chains, args.arrivals, args.seed, args.time_limit)
@@ -211,12 +211,6 @@ def _grown(cloud: Inventory, requests: Sequence[str]) -> Iterator[tuple[str, Inv
 
 def _table(rows: Sequence[dict[str, Any]]) -> Table:
     return list(rows[0]), [list(row.values()) for row in rows]
-
-
-def _positive(value: Any) -> float:
-    if not (number := shapes.number(value)):
-        raise Fault("must be more than 0")
-    return number
 
 
 def _each(shape: Callable[[str], T]) -> Callable[[str], list[T]]:

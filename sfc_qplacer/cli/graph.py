@@ -1,12 +1,13 @@
 """`openstack vnf graph create|list|show|delete|heal`."""
 
 import argparse
-import math
 from pathlib import Path
 from typing import Any, ClassVar
 
 from sfc_qplacer.cli import output
+from sfc_qplacer.cli.arguments import typed
 from sfc_qplacer.cli.graph_api_command import ApiCommand, CreateCommand, Json, ListCommand, Table
+from sfc_qplacer.descriptors import shapes
 from sfc_qplacer.model.errors import Error
 
 
@@ -74,7 +75,10 @@ class CreateGraph(_Deploying, CreateCommand):
         )
         parser.add_argument("--egress", metavar="<site>", help="Where traffic leaves")
         parser.add_argument(
-            "--max-latency", metavar="<latency>", type=latency, help="Refuse any slower placement"
+            "--max-latency",
+            metavar="<latency>",
+            type=typed(shapes.number),
+            help="Refuse any slower placement",
         )
         self.add_run_options(parser)
         return parser
@@ -206,9 +210,3 @@ class _Mappings(argparse.Action):
             if mapping.setdefault(vnfd, vnf) != vnf:
                 raise argparse.ArgumentError(self, f"{vnfd!r} is mapped twice")
         setattr(namespace, self.dest, mapping)
-
-
-def latency(text: str) -> float:
-    if not 0 <= (value := float(text)) < math.inf:
-        raise ValueError(text)
-    return value

@@ -36,7 +36,7 @@ class ApiCommand(command.Command):
 
     def fail(self, error: Error) -> int:
         """Print an error, and return its exit status."""
-        from sfc_qplacer.cli.main import outcome
+        from sfc_qplacer.cli.statuses import outcome
 
         status, message = outcome(error)
         self.note(message)

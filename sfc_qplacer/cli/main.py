@@ -11,10 +11,8 @@ from cliff import app, commandmanager, help
 from oslo_config import cfg
 
 from sfc_qplacer.cli import output
-from sfc_qplacer.descriptors.faults import printable
-from sfc_qplacer.model.errors import Error, InvalidInput, NoPlacement
+from sfc_qplacer.cli.statuses import DONE, outcome
 
-DONE, FAILED, BAD_INPUT, NO_PLACEMENT = range(4)
 PROGRAM = "sfc-qplacer"
 
 LOG = logging.getLogger(__name__)
@@ -78,17 +76,6 @@ class Shell(app.App):
             status, message = outcome(error)
             output.tell(self.stderr, message)
             return status
-
-
-def outcome(error: Exception) -> tuple[int, str]:
-    """Return the exit status for an error, and what to tell the user."""
-    if isinstance(error, NoPlacement):
-        return NO_PLACEMENT, error.explain(reveal_hosts=True)
-    if isinstance(error, InvalidInput | cfg.Error):
-        return BAD_INPUT, printable(f"error: {error}")
-    if isinstance(error, Error | OSError):
-        return FAILED, f"error: {error}"
-    return FAILED, f"internal error: {error!r}; --debug shows where"
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,32 +2,16 @@
 
 import argparse
 import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from oslo_config import cfg
 
 from sfc_qplacer import conf as configuration
-from sfc_qplacer.descriptors.faults import Fault
 from sfc_qplacer.descriptors.topology_file import Topology, load_topology
 from sfc_qplacer.model.errors import InvalidInput
 
 if TYPE_CHECKING:
     from sfc_qplacer.cloud.client import Cloud
-
-T = TypeVar("T")
-
-
-def typed(shape: Callable[[Any], T]) -> Callable[[str], T]:
-    """Make an argparse type that takes what a file's field of this shape takes."""
-
-    def convert(argument: str) -> T:
-        try:
-            return shape(argument)
-        except Fault as fault:
-            raise argparse.ArgumentTypeError(fault.cause) from None
-
-    return convert
 
 
 def add_config_options(parser: argparse.ArgumentParser) -> None:
@@ -59,12 +43,16 @@ def _default_config_files() -> list[str]:
     return [path for path in dict.fromkeys(found) if os.access(path, os.R_OK)]
 
 
-def add_cloud_options(parser: argparse.ArgumentParser) -> None:
+def add_os_cloud(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--os-cloud",
         metavar="NAME",
         help="A cloud of clouds.yaml. (Default: OS_CLOUD, or the other OS_* variables.)",
     )
+
+
+def add_cloud_options(parser: argparse.ArgumentParser) -> None:
+    add_os_cloud(parser)
     parser.add_argument(
         "--topology",
         metavar="FILE",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sfc_qplacer.cli import options, output
+from sfc_qplacer.cli.arguments import typed
 from sfc_qplacer.cli.place_inputs import PlaceInputs
 from sfc_qplacer.conf.placement import driver_from
 from sfc_qplacer.descriptors import shapes
@@ -14,12 +15,6 @@ from sfc_qplacer.model.chain import Chain
 from sfc_qplacer.model.inventory import Inventory
 from sfc_qplacer.model.placement import rounded
 from sfc_qplacer.placing import place
-
-
-def _seconds(argument: str) -> float:
-    if not (seconds := options.typed(shapes.number)(argument)):
-        raise argparse.ArgumentTypeError("must be more than 0")
-    return seconds
 
 
 class Place(output.ShowReport):
@@ -42,27 +37,27 @@ class Place(output.ShowReport):
         add(
             "--ingress",
             metavar="SITE",
-            type=options.typed(shapes.name),
+            type=typed(shapes.name),
             help="Where traffic enters. (Default: the file's, or the classifier's source port's.)",
         )
-        add("--egress", metavar="SITE", type=options.typed(shapes.name), help="Where it leaves.")
+        add("--egress", metavar="SITE", type=typed(shapes.name), help="Where it leaves.")
         add(
             "--max-latency",
             metavar="LATENCY",
-            type=options.typed(shapes.number),
+            type=typed(shapes.number),
             help="Refuse the chain rather than exceed this.",
         )
         add("--driver", help="The placement driver. (Default: [sfc_qplacer] driver.)")
         add(
             "--seed",
             metavar="N",
-            type=options.typed(shapes.whole(most=2**64)),
+            type=typed(shapes.whole(most=2**64)),
             help="The driver's seed. (Default: [sfc_qplacer] seed.)",
         )
         add(
             "--time-limit",
             metavar="SECONDS",
-            type=_seconds,
+            type=typed(shapes.positive),
             help="The driver's time. (Default: [sfc_qplacer] time_limit.)",
         )
         add("--episodes", action="store_true", help="Also print the latency of each episode.")

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from sfc_qplacer.cloud.client import Json
-from sfc_qplacer.model.topology import DISK_GB, MEMORY_MB, VCPU
+from sfc_qplacer.model.topology import DISK_GB, MEMORY_MB, PCPU, VCPU
 
-PCPU = "PCPU"
 _GROUP_KEY = re.compile(r"(resources|trait)([a-zA-Z0-9_-]{1,64})?:(.*)")
 _CPU_RANGE = re.compile(r"(\^?)\s*(\d+)(?:\s*-\s*(\d+))?")
 _TRUE = frozenset({"1", "t", "true", "on", "y", "yes"})

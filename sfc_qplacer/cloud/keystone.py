@@ -1,4 +1,4 @@
-"""Trusts: how work for a user goes on after their request has ended."""
+"""Keystone: chiefly trusts, by which work for a user goes on after their request has ended."""
 
 from collections.abc import Iterable
 
@@ -20,6 +20,10 @@ _SCOPES = (
     "domain_name",
     "system_scope",
 )
+
+
+def project_name(cloud: Cloud, project_id: str) -> str:
+    return str(cloud.get(KEYSTONE, f"/projects/{project_id}")["project"]["name"])
 
 
 def create_trust(

@@ -1,12 +1,13 @@
 """Nova's servers, and what a project needs in order to boot one."""
 
 import re
+import uuid
 from typing import NamedTuple
 from urllib.parse import quote
 
 from oslo_utils import uuidutils
 
-from sfc_qplacer.cloud.client import NOVA, Cloud, Json
+from sfc_qplacer.cloud.client import NOVA, Cloud, Json, retrying
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.cloud.hypervisors import read_services
 
@@ -59,6 +60,28 @@ def create(cloud: Cloud, body: Json) -> str:
     return str(reply["server"]["id"])
 
 
+def location(zone: str, service_host: str, node: str) -> str:
+    """Name a host as a request's availability zone field takes it."""
+    return f"{zone}:{service_host}:{node}"
+
+
+@retrying
+def may_boot(cloud: Cloud, **destination: str) -> bool:
+    """Ask for a server of a flavor that doesn't exist. Nova consults its policy first."""
+    unreal = {"flavorRef": str(uuid.uuid4()), "imageRef": str(uuid.uuid4())}
+    try:
+        create(cloud, {"name": "probe", "networks": "none", **unreal, **destination})
+    except CloudError as error:
+        if error.status not in (400, 403):
+            raise
+        return error.status == 400
+    return True
+
+
+def may_force_host(cloud: Cloud) -> bool:
+    return may_boot(cloud, availability_zone=location("", "", str(uuid.uuid4())))
+
+
 def delete(cloud: Cloud, server_id: str) -> None:
     cloud.delete(NOVA, f"/servers/{server_id}", microversion=MICROVERSION)
 
@@ -81,7 +104,7 @@ def tagged(cloud: Cloud, tag: str) -> list[str]:
 def named(cloud: Cloud, name_or_id: str) -> list[str]:
     """Return the ids of the project's servers with this name, or the id itself."""
     if uuidutils.is_uuid_like(name_or_id):
-        return [name_or_id]
+        return [str(uuid.UUID(name_or_id))]
     return [s["id"] for s in _listed(cloud, name=_pattern(name_or_id)) if s["name"] == name_or_id]
 
 

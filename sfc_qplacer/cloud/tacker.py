@@ -13,6 +13,11 @@ from sfc_qplacer.cloud.client import TACKER, Cloud, Json, retrying
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.model.errors import InvalidInput
 
+#: The states in which Tacker is still working on an operation.
+BUSY = ("STARTING", "PROCESSING", "ROLLING_BACK")
+#: And that in which it waits to be told what to do about a failure.
+UNFINISHED = (*BUSY, "FAILED_TEMP")
+
 _PACKAGES = "/vnfpkgm/v1/vnf_packages"
 _BLOCK = 256 * 1024
 
@@ -22,7 +27,6 @@ class _Transport:
 
     def __init__(self, cloud: Cloud) -> None:
         self._cloud = cloud
-        self.location = ""
 
     def do_request(
         self, path: str, method: str, body: str | None, headers: dict[str, str], **_: Any
@@ -32,7 +36,6 @@ class _Transport:
         reply = send(TACKER, method, path, data=body, headers=headers)
         if reply.status_code in (200, 201) and "json" not in reply.headers.get("Content-Type", ""):
             raise CloudError(TACKER.name, f"the reply to {method} {path} is not JSON")
-        self.location = reply.headers.get("Location", "")
         return reply, reply.text
 
 
@@ -58,11 +61,8 @@ class Tacker:
         # The database compares without regard to case or trailing blanks.
         return [found for found in listed if all(found.get(k) == v for k, v in wanted.items())]
 
-    def instantiate(self, instance_id: str, body: Json) -> str:
-        """Start an instantiation, and return its operation's id."""
-        client = self._client()
-        client.instantiate_vnf_instance(quote(instance_id, safe=""), body)
-        return str(client.httpclient.location.rpartition("/")[2])
+    def instantiate(self, instance_id: str, body: Json) -> None:
+        self._client().instantiate_vnf_instance(quote(instance_id, safe=""), body)
 
     def operations(self, instance_id: str) -> list[Json]:
         """Return an instance's operations, newest first."""
@@ -74,7 +74,7 @@ class Tacker:
             listed,
             key=lambda op: (
                 op["startTime"],
-                op["operationState"] not in ("COMPLETED", "FAILED", "ROLLED_BACK"),
+                op["operationState"] in UNFINISHED,
                 op["stateEnteredTime"],
             ),
             reverse=True,

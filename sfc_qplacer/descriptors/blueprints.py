@@ -5,7 +5,7 @@ from dataclasses import replace
 from sfc_qplacer.descriptors import chain_file, graph, limits, shapes, tosca, vnffgd
 from sfc_qplacer.descriptors.document import Document
 from sfc_qplacer.descriptors.faults import Fault, at, reading
-from sfc_qplacer.descriptors.vnfd import Vnfd
+from sfc_qplacer.descriptors.vnfd import LegacyVnfd
 from sfc_qplacer.model.blueprint import Blueprint
 
 
@@ -60,7 +60,7 @@ def forwarders(document: Document, params: Document | None = None) -> list[str]:
 def check_vnfd(document: Document) -> None:
     """Raise InvalidInput for whatever is wrong with a VNFD, whichever inputs it is given."""
     with reading(document.source):
-        Vnfd(tosca.Template(document, {}, tosca.Notes(), deploying=False), "VNF").servers(())
+        LegacyVnfd(tosca.Template(document, {}, tosca.Notes(), deploying=False), "VNF").servers(())
 
 
 def check_vnffgd(document: Document) -> None:

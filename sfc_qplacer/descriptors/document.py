@@ -10,7 +10,6 @@ from sfc_qplacer.descriptors.faults import Fault, reading, require_distinct
 from sfc_qplacer.model.errors import InvalidInput
 
 FilePath = str | os.PathLike[str]
-MAX_BYTES = limits.DESCRIPTOR.bytes
 
 
 class Document(NamedTuple):

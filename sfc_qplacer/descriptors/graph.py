@@ -9,14 +9,14 @@ from sfc_qplacer.descriptors.document import Document
 from sfc_qplacer.descriptors.faults import Fault, at, describe, reading, require_distinct, stranger
 from sfc_qplacer.descriptors.shapes import Record
 from sfc_qplacer.descriptors.tosca import NODES, Notes, Template
-from sfc_qplacer.descriptors.vnfd import Vnfd
+from sfc_qplacer.descriptors.vnfd import LegacyVnfd
 from sfc_qplacer.descriptors.vnffgd import GraphPath, Step
 from sfc_qplacer.model.blueprint import Blueprint, ForwardingPath, Package, Server, Stop
 from sfc_qplacer.model.chain import Chain, Path, Vnf
 
 #: Finds what a forwarder's name stands for: a legacy VNFD, a VNF package, or nothing.
 Lookup = Callable[[str], Document | Package | None]
-Forwarders = Mapping[str, Vnfd | Package]
+Forwarders = Mapping[str, LegacyVnfd | Package]
 
 
 def blueprint_from(document: Document, vnfds: Lookup, params: Record, deploying: bool) -> Blueprint:
@@ -25,7 +25,7 @@ def blueprint_from(document: Document, vnfds: Lookup, params: Record, deploying:
         template = Template(document, params, notes, deploying)
         template.require_inputs(vnffgd.needed_to_deploy if deploying else vnffgd.needed_to_place)
         graph = vnffgd.vnffgd_from(template)
-        forwarders: dict[str, Vnfd | Package] = {}
+        forwarders: dict[str, LegacyVnfd | Package] = {}
         members: dict[str, tuple[Vnf, ...]] = {}
         for path in graph.paths:
             for index, step in enumerate(path.steps):
@@ -42,7 +42,7 @@ def blueprint_from(document: Document, vnfds: Lookup, params: Record, deploying:
     routes = tuple(Path(tuple(stop.vnf for stop in path.stops), path.name) for path in paths)
     order = list(dict.fromkeys(name for route in routes for name in route.vnfs))
     vnfs.sort(key=lambda vnf: order.index(vnf.name) if vnf.name in order else limits.VNFS)
-    legacy = {label: found for label, found in forwarders.items() if isinstance(found, Vnfd)}
+    legacy = {label: found for label, found in forwarders.items() if isinstance(found, LegacyVnfd)}
     chain = Chain(
         graph.name,
         None,
@@ -67,7 +67,7 @@ def blueprint_from(document: Document, vnfds: Lookup, params: Record, deploying:
     )
 
 
-def _find(forwarder: str, vnfds: Lookup, params: Record, graph: Template) -> Vnfd | Package:
+def _find(forwarder: str, vnfds: Lookup, params: Record, graph: Template) -> LegacyVnfd | Package:
     found = vnfds(forwarder)
     if found is None:
         raise Fault(f"there is no VNFD or VNF package named {describe(forwarder)}")
@@ -76,10 +76,10 @@ def _find(forwarder: str, vnfds: Lookup, params: Record, graph: Template) -> Vnf
     with reading(found.source):
         template = Template(found, params, graph.notes, graph.deploying)
         template.require_inputs(vnfd.needed_to_deploy if graph.deploying else vnfd.needed_to_place)
-        return Vnfd(template, forwarder)
+        return LegacyVnfd(template, forwarder)
 
 
-def _vnfs(forwarder: str, found: Vnfd | Package) -> tuple[Vnf, ...]:
+def _vnfs(forwarder: str, found: LegacyVnfd | Package) -> tuple[Vnf, ...]:
     if isinstance(found, Package):
         return (Vnf(forwarder, vnfd_id=found.vnfd_id),)
     return tuple(found.vnfs.values())

@@ -31,7 +31,7 @@ RULES = 256
 CLASSIFIERS = 64
 PORTS = 32
 #: Nova takes 65,535 bytes once they are encoded in base64.
-USER_DATA_BYTES = 49_149
+USER_DATA_BYTES = 65_535 // 4 * 3
 
 SITES = 10_000
 HOSTS = 100_000

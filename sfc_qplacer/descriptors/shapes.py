@@ -67,8 +67,16 @@ def number(value: Any) -> float:
     return int(result) if result == int(result) else float(result)
 
 
+def positive(value: Any) -> float:
+    if not (result := number(value)):
+        raise Fault("must be more than 0")
+    return result
+
+
 def whole(least: int = 0, most: int = limits.AMOUNT) -> Shape[int]:
     def read(value: Any) -> int:
+        if isinstance(value, str) and len(value) < 64 and value.isascii() and value.isdecimal():
+            value = int(value)  # a float would lose a large one's last digits
         if type(value) is int and least <= value <= most:
             return value
         result = number(value)

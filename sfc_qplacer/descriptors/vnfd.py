@@ -32,7 +32,7 @@ def needed_to_deploy(steps: Steps) -> bool:
     return _OPTIONAL_KEYS.isdisjoint(steps[3:5])
 
 
-class Vnfd:
+class LegacyVnfd:
     """One VNFD, as the forwarder that a graph knows it by."""
 
     def __init__(self, template: Template, forwarder: str) -> None:

@@ -18,15 +18,15 @@ _SAMPLE_CHAINS = 360
 
 @dataclass(frozen=True)
 class Mix:
-    #: With flavors resolved, so that their sizes are known.
+    #: Unresolved, since which hosts take a flavor differs between the variants of a cloud.
     chains: Sequence[Chain]
     weights: Sequence[float]
 
     def draw(self, rng: random.Random) -> Chain:
         return rng.choices(self.chains, self.weights)[0]
 
-    def mean_vcpus(self) -> float:
-        sizes = [sum(map(new_vcpus, chain.instances)) for chain in self.chains]
+    def mean_vcpus(self, cloud: Inventory) -> float:
+        sizes = [sum(map(new_vcpus, resolve(chain, cloud).instances)) for chain in self.chains]
         if mean := statistics.fmean(sizes, self.weights):
             return mean
         raise InvalidInput("", "chains", "they ask for no vCPUs, which load is measured in")
@@ -42,7 +42,7 @@ def mix_of(
     """Mix an operator's chains. With `ingresses`, each enters at any of those sites alike."""
     _require_sites(ingresses, cloud)
     entries = [
-        (resolve(_entering_at(chain, site) if site else chain, cloud), weight)
+        (_entering_at(chain, site) if site else chain, weight)
         for chain, weight in zip(chains, weights, strict=True)
         for site in ingresses or [""]
     ]
@@ -63,7 +63,7 @@ def sample_mix(cloud: Inventory, ingresses: Sequence[str], seed: int) -> Mix:
         for number in range(max(_SAMPLE_CHAINS, 3 * len(sites))):
             ingress = sites[number // 3 % len(sites)]
             chain = workload.random_chain(rng, ingress, rng.choice(workload.LENGTHS), sizes)
-            yield resolve(replace(chain, max_latency=_budgets(cloud, ingress)[number % 3]), cloud)
+            yield replace(chain, max_latency=_budgets(cloud, ingress)[number % 3])
 
     sample = list(chains())
     return Mix(sample, [1] * len(sample))

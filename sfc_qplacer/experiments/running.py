@@ -22,7 +22,9 @@ SPREADING = "spreading"
 
 @functools.cache
 def contender(name: str) -> Driver:
-    return Spreading() if name == SPREADING else driver_class(name)()
+    driver = Spreading() if name == SPREADING else driver_class(name)()
+    driver.report_episodes = True
+    return driver
 
 
 def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], unit: str) -> list[Result]:

@@ -9,11 +9,8 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sfc_qplacer.drivers.adaptive_q import AdaptiveQ
 from sfc_qplacer.experiments import workload
 from sfc_qplacer.experiments.running import SPREADING, contender, run_jobs
-from sfc_qplacer.model.chain import Chain
-from sfc_qplacer.model.inventory import Inventory
 from sfc_qplacer.placing import place
 
 DRIVERS = ("adaptive_q", "exact", "greedy", "paper_q", "plain_q", SPREADING)
@@ -66,12 +63,8 @@ def run_test(test: int, seed: int, drivers: tuple[str, ...]) -> list[Trial]:
         started = time.process_time()
         answer = place(chain, inventory, contender(name), seed=driver_seed, time_limit=_TIME_LIMIT)
         cpu_ms = (time.process_time() - started) * 1000
-        episodes = _episodes(chain, inventory) if name == "adaptive_q" else answer.episodes
-        trials.append(
-            Trial(
-                test, length, demand, name, answer.latency, None, answer.optimal, cpu_ms, episodes
-            )
-        )
+        outcome = (answer.latency, None, answer.optimal, cpu_ms, answer.episodes)
+        trials.append(Trial(test, length, demand, name, *outcome))
     optimum = min((trial.latency for trial in trials if trial.proven), default=None)
     return [trial._replace(optimum=optimum) for trial in trials]
 
@@ -92,11 +85,6 @@ def summary(trials: Sequence[Trial]) -> list[dict[str, Any]]:
             }
         )
     return rows
-
-
-def _episodes(chain: Chain, inventory: Inventory) -> tuple[float, ...]:
-    """Place again, untimed: `adaptive_q` records its episodes only on request."""
-    return place(chain, inventory, AdaptiveQ(report_episodes=True), time_limit=_TIME_LIMIT).episodes
 
 
 @functools.cache

@@ -81,8 +81,8 @@ class Stream:
     time_limit: float
 
     def arrivals(self, load_percent: int) -> Iterator[Arrival]:
-        rng = random.Random(self.seed)
-        rate = load_percent / 100 * edge_vcpus(self.clouds[AS_IT_IS]) / self.mix.mean_vcpus()
+        rng, cloud = random.Random(self.seed), self.clouds[AS_IT_IS]
+        rate = load_percent / 100 * edge_vcpus(cloud) / self.mix.mean_vcpus(cloud)
         now, counted = -float(_WARM_UP), 0
         while counted < self.count:
             now += rng.expovariate(rate)
@@ -141,7 +141,7 @@ def serve(stream: Stream, case: Case) -> list[Outcome]:
         except NoPlacement as refusal:
             outcome = Outcome(math.nan, isinstance(refusal, OutOfTime), edge_use)
         else:
-            hosts = [cloud.hosts[name] for name in placement.hosts]
+            chain, hosts = placement.chain, placement.chosen
             taken = sum(
                 new_vcpus(i) for i, h in zip(chain.instances, hosts, strict=True) if h.name in edge
             )

@@ -10,7 +10,7 @@ from sfc_qplacer.explanations.culprit import Culprit, find
 from sfc_qplacer.explanations.trials import Change, Trials
 from sfc_qplacer.model import usage
 from sfc_qplacer.model.chain import Chain
-from sfc_qplacer.model.checker import barred_by, over
+from sfc_qplacer.model.checker import barred_by, overbooked
 from sfc_qplacer.model.inventory import Inventory
 from sfc_qplacer.model.placement import Placement, rounded
 from sfc_qplacer.model.topology import Host
@@ -69,7 +69,7 @@ def _back_in_service(chain: Chain, inventory: Inventory, trials: Trials) -> Iter
     mended = functools.partial(_mended, inventory)
     out = [host for host in inventory.hosts.values() if host.unavailable]
     if out and not trials.over() and (placement := trials.any(chain, mended(out))):
-        added = usage.claims(chain, [inventory.hosts[name] for name in placement.hosts])
+        added = usage.claims(chain, placement.chosen)
         needed = [host for host in out if host.name in added]
         for host in needed[:_MOST_PLACES]:
             fewer = [other for other in needed if other is not host]
@@ -162,7 +162,7 @@ def _grown(inventory: Inventory, extra: Extra) -> Inventory:
 
 def _shortfall(placement: Placement, inventory: Inventory) -> Extra:
     """Return what the real cloud lacks for a placement."""
-    added = usage.claims(placement.chain, [inventory.hosts[name] for name in placement.hosts])
+    added = usage.claims(placement.chain, placement.chosen)
     lacking = {
         (name, resource): sum(demands.get(resource, 0) for demands in servers)
         - inventory.hosts[name].free.get(resource, 0)
@@ -179,7 +179,7 @@ def _shortfall(placement: Placement, inventory: Inventory) -> Extra:
 def _more_capacity(chain: Chain, inventory: Inventory, extra: Extra, trials: Trials) -> Change:
     grown, short = _grown(inventory, extra), []
     if inventory.pools and (placement := trials.any(chain, grown)):
-        added = usage.claims(chain, [inventory.hosts[name] for name in placement.hosts])
+        added = usage.claims(chain, placement.chosen)
         uses = zip(inventory.pools, usage.pool_use(inventory, added), strict=True)
         short = [pool for pool, used in uses if used > pool.free]
     places: dict[str, list[str]] = {}
@@ -196,18 +196,7 @@ def _more_bandwidth(chain: Chain, inventory: Inventory, trials: Trials) -> Itera
     placement = trials.best(replace(chain, bandwidth_mbps=0), inventory, 0.05)
     if placement is None:
         return
-    hosts = [inventory.hosts[name] for name in placement.hosts]
-    load = usage.traffic(chain, hosts, inventory.network)
-    nics = {
-        name: mbps
-        for name, mbps in load.nics.items()
-        if over(mbps, inventory.hosts[name].bandwidth_mbps)
-    }
-    links = {
-        link: load.links[link.key]
-        for link in inventory.links
-        if over(load.links[link.key], link.bandwidth_mbps)
-    }
+    nics, links = overbooked(chain, inventory, placement.chosen)
     wider = inventory.altered(
         (replace(inventory.hosts[name], bandwidth_mbps=mbps) for name, mbps in nics.items()),
         links=tuple(

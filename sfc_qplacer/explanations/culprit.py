@@ -10,7 +10,7 @@ from sfc_qplacer.explanations import wording
 from sfc_qplacer.explanations.trials import Trials
 from sfc_qplacer.model import usage
 from sfc_qplacer.model.chain import Chain, Group, Path, Vnf
-from sfc_qplacer.model.checker import barred_by, budget, over, short_of
+from sfc_qplacer.model.checker import barred_by, budget, overbooked, short_of
 from sfc_qplacer.model.inventory import Inventory
 from sfc_qplacer.model.latency import chain_latency
 from sfc_qplacer.model.topology import Host
@@ -59,7 +59,7 @@ def find(chain: Chain, inventory: Inventory, trials: Trials) -> Culprit | None:
     while fails - fits > 1:
         count = (fits + fails) // 2
         if placement := trials.best(part(chain, running + new[:count]), inventory, 0.03):
-            fits, hosts = count, [inventory.hosts[name] for name in placement.hosts]
+            fits, hosts = count, placement.chosen
         else:
             fails = count
     return culprit(running + new[:fits], hosts, new[fits])
@@ -139,11 +139,9 @@ def _count(
 
 def network_rule(chain: Chain, inventory: Inventory, hosts: list[Host]) -> str:
     """Name the rule of the network that these hosts break; empty if there is none."""
-    load = usage.traffic(chain, hosts, inventory.network)
     latency = chain_latency(chain, hosts, inventory.network)
     broken = (
-        any(over(mbps, inventory.hosts[name].bandwidth_mbps) for name, mbps in load.nics.items())
-        or any(over(load.links.get(link.key, 0), link.bandwidth_mbps) for link in inventory.links),
+        any(overbooked(chain, inventory, hosts)),
         latency == math.inf,
         latency >= budget(chain),
     )

@@ -7,7 +7,7 @@ from sfc_qplacer.explanations import additions, concessions, wording
 from sfc_qplacer.explanations.culprit import Culprit, find, network_rule, part
 from sfc_qplacer.explanations.trials import Change, Trials
 from sfc_qplacer.model.chain import Chain, Group
-from sfc_qplacer.model.checker import budget
+from sfc_qplacer.model.checker import broken_bonds, budget
 from sfc_qplacer.model.errors import NoPlacement, NothingFits
 from sfc_qplacer.model.inventory import Inventory
 from sfc_qplacer.model.placement import Placement, rounded
@@ -22,19 +22,23 @@ def explain(
     chain: Chain,
     inventory: Inventory,
     kind: type[NoPlacement],
+    message: str,
     time_limit: float,
     reveal_hosts: bool,
 ) -> str:
     """Without `reveal_hosts` the text holds no host, no count of hosts and no capacity."""
     trials = Trials(min(max(3 * time_limit, _SECONDS[0]), _SECONDS[1]))
+    usual = message == kind.default_message
     if kind is not NothingFits:
         if placement := trials.best(chain, inventory, 0.4):
+            opening = _sentence(message.partition(";")[0] if usual else message)
             return (
-                f"{_sentence(kind.default_message.partition(';')[0])} It fits: adaptive_q, given"
-                f" the time, places it at latency {_reached(placement)}."
+                f"{opening} It fits: adaptive_q, given the time, places it at latency"
+                f" {_reached(placement)}."
             )
-        kind = NothingFits if trials.proven else kind
-    lines, changes = [_sentence(kind.default_message)], []
+        if trials.proven and usual:
+            message = NothingFits.default_message
+    lines, changes = [_sentence(message)], []
 
     unhurried, fastest = replace(chain, max_latency=None), None
     if chain.max_latency is not None and (fastest := trials.best(unhurried, inventory, 0.35)):
@@ -106,8 +110,7 @@ def _running(chain: Chain, inventory: Inventory) -> str:
     hosts = [inventory.hosts[name] for _, _, name in fixed.instances if name]
     broken = [
         wording.group(together, Group(tuple(fixed.instances[p].vnf.name for p in positions), scope))
-        for together, scope, positions in fixed.bonds
-        if len({hosts[p].domain(scope) for p in positions}) != (1 if together else len(positions))
+        for together, scope, positions in broken_bonds(fixed, hosts)
     ]
     rule = broken[0] if broken else network_rule(fixed, inventory, hosts) or "a rule"
     names = wording.listed(vnf.name for vnf in fixed.vnfs)
@@ -126,4 +129,4 @@ def _within_budget(change: Change, chain: Chain, trials: Trials) -> str:
 
 
 def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{text[0].upper()}{text[1:].removesuffix('.')}."

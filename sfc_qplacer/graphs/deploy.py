@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from sfc_qplacer.cloud import servers
 from sfc_qplacer.cloud.client import Cloud, Json, in_parallel
 from sfc_qplacer.cloud.errors import CloudError
-from sfc_qplacer.cloud.tacker import Tacker
+from sfc_qplacer.cloud.tacker import BUSY, Tacker
 from sfc_qplacer.graphs import kinds, ledger, store
 from sfc_qplacer.graphs.errors import DeployFailed
 from sfc_qplacer.graphs.store import Member
@@ -112,7 +112,7 @@ class _NovaServer:
                 raise _Refused(self.members, error.cause) from error
             raise
         with work.lease.transaction() as connection:
-            ledger.update(connection, member.id, server_id=self._server_id, claimed=False)
+            ledger.identify(connection, member.id, member.host, self._server_id)
 
     def finish(self) -> None:
         def built() -> servers.Server | None:
@@ -152,7 +152,7 @@ class _TackerInstance:
     def finish(self) -> None:
         def ended() -> Json | None:
             latest = self._tacker.operations(self._id)[:1]
-            return latest[0] if latest and latest[0]["operationState"] not in kinds.BUSY else None
+            return latest[0] if latest and latest[0]["operationState"] not in BUSY else None
 
         operation = self.work.lease.poll(ended, self.work.timeout)
         if operation is None:
@@ -186,7 +186,7 @@ class _TackerInstance:
             chain, (ForwardingPath("", (Stop(self.name),)),), {}, {self.name: install.package}
         )
         expanded = packages.expand(alone, self.work.cloud)[1][self.name]
-        places = (f"{member.zone}:{member.service_host}:{member.host}" for member in self.members)
+        places = (servers.location(m.zone, m.service_host, m.host) for m in self.members)
         locations = dict(zip(self._replicas(), places, strict=True))
         flavors = {self.work.vnf_of(m): m.flavor_id for m in self.members if m.flavor_id}
         return expanded.request(locations, flavors)
@@ -210,6 +210,7 @@ def _confirm(work: Work, members: Sequence[Member], facts: Sequence[Json]) -> No
     with work.lease.transaction() as connection:
         for member, its in zip(members, facts, strict=True):
             store.update_members(connection, [member.id], **its)
+            ledger.identify(connection, member.id, member.host, its["server_id"])
         ledger.end(connection, [member.id for member in members])
 
 

@@ -1,8 +1,12 @@
 """Why a request about a graph is refused, and how much of an error a caller may read."""
 
+from oslo_log import log
+
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.graphs.offload import offload
 from sfc_qplacer.model.errors import BrokenPlacement, Error, NoPlacement
+
+LOG = log.getLogger(__name__)
 
 # With these a service finds fault with the user's own request, in the user's own terms.
 _USERS_FAULT = (400, 403, 404, 409, 413)
@@ -35,7 +39,12 @@ class DeployFailed(Error):
 def describe(error: Exception, reveal_hosts: bool) -> str:
     """Word an error for a caller, who reads of hosts and capacities only if allowed."""
     if isinstance(error, NoPlacement):
-        return offload(error.explain, reveal_hosts)
+        try:
+            return offload(error.explain, reveal_hosts)
+        except Exception:
+            # It places the chain again. Should that fail, the refusal must still be told.
+            LOG.exception("A refusal could not be explained")
+            return str(error)
     if isinstance(error, DeployFailed) and reveal_hosts and error.detail:
         return f"{error} ({error.detail})"
     if isinstance(error, BrokenPlacement):

@@ -25,8 +25,6 @@ from sfc_qplacer.graphs.trusts import Trusts
 from sfc_qplacer.graphs.work import GraphLog, Work
 from sfc_qplacer.model.errors import Error, NoPlacement
 
-_AT_REST = {"lease": None, "lease_until": None, "undoing": False, "progress": ""}
-
 
 def run(runtime: Runtime, lease: Lease) -> None:
     patience = Patience(lease)
@@ -68,7 +66,7 @@ def _advance(runtime: Runtime, lease: Lease, graph: Graph) -> None:
 def _build(work: Work) -> None:
     if work.graph.status == Status.PENDING_HEAL:
         # Former members are about to be removed, and Neutron keeps a port that a pair has.
-        Chainer(work, _members_with_role(work, *Role)).retract()
+        Chainer(work, _all_members(work)).retract()
     while True:
         _remove_former_members(work)
         if len(work.members()) < len(work.recipe.chain.instances) and not _place_again(work):
@@ -148,7 +146,7 @@ def _tear_down(runtime: Runtime, lease: Lease, graph: Graph, work: Work | None) 
             work.journal.prune(kinds.OF_VNFS)
         except CloudError as error:
             if error.status == 500:
-                require_unchained(work, _members_with_role(work, *Role))
+                require_unchained(work, _all_members(work))
             raise
     Trusts(runtime, lease).revoke()
     if graph.status == Status.PENDING_DELETE:
@@ -165,16 +163,16 @@ def _tear_down(runtime: Runtime, lease: Lease, graph: Graph, work: Work | None) 
 def _remove_former_members(work: Work) -> None:
     present = {
         member.id
-        for member in _members_with_role(work, *Role)
+        for member in _all_members(work)
         if member.role == Role.NEW or member.server_id is not None
     }
     work.journal.prune(kinds.OF_VNFS, lambda purpose: purpose.partition("/")[0] in present)
 
 
-def _members_with_role(work: Work, *roles: Role) -> list[store.Member]:
+def _all_members(work: Work) -> list[store.Member]:
+    """Unlike `work.members`, also those on their way out."""
     with work.lease.transaction() as connection:
-        its = members.c.graph_id == work.graph.id
-        return store.members_where(connection, its, members.c.role.in_(roles))
+        return store.members_where(connection, members.c.graph_id == work.graph.id)
 
 
 def _conclude(work: Work, built: bool) -> None:
@@ -184,7 +182,7 @@ def _conclude(work: Work, built: bool) -> None:
 
 def _rest(lease: Lease, status: Status, **changes: object) -> None:
     with lease.transaction() as connection:
-        store.update(connection, lease.graph_id, status=status, **_AT_REST, **changes)
+        store.update(connection, lease.graph_id, status=status, **store.AT_REST, **changes)
     GraphLog(lease.graph_id, lease.request_id).info("Now %s", status)
 
 

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from sfc_qplacer.cloud import neutron, servers
 from sfc_qplacer.cloud.client import TACKER, Cloud, Json
 from sfc_qplacer.cloud.errors import CloudError
-from sfc_qplacer.cloud.tacker import Tacker
+from sfc_qplacer.cloud.tacker import BUSY, Tacker
 
-#: The states in which Tacker is still working on an operation.
-BUSY = ("STARTING", "PROCESSING", "ROLLING_BACK")
 #: Seconds after which a request to remove something is taken to have come to nothing.
 _ASK_AGAIN = 15
 

@@ -26,7 +26,7 @@ class Hold:
     provider: str
     demands: Mapping[str, int]
     expires_at: float
-    #: The provider's consumers just before the server was asked for; None until then.
+    #: The provider's consumers that aren't its server; None until the server is asked for.
     earlier: Sequence[str] | None = None
     server_id: str | None = None
     claimed: bool = False
@@ -88,9 +88,14 @@ def commit(
     return True
 
 
-def find(connection: sa.Connection, hold_id: str) -> Hold | None:
-    row = connection.execute(sa.select(holds).where(holds.c.id == hold_id)).mappings().first()
+def find(connection: sa.Connection, hold_id: str, lock: bool = False) -> Hold | None:
+    query = sa.select(holds).where(holds.c.id == hold_id)
+    row = connection.execute(query.with_for_update() if lock else query).mappings().first()
     return None if row is None else Hold(**row)
+
+
+def held_by(connection: sa.Connection, owner: str) -> Sequence[str]:
+    return connection.scalars(sa.select(holds.c.id).where(holds.c.owner == owner)).all()
 
 
 def update(connection: sa.Connection, hold_id: str, **values: object) -> None:
@@ -98,10 +103,27 @@ def update(connection: sa.Connection, hold_id: str, **values: object) -> None:
 
 
 def note_claim(connection: sa.Connection, hold_id: str, server_id: str) -> None:
-    """Mark a hold as claimed, unless it has since turned out to be another server's."""
-    its = sa.func.coalesce(holds.c.server_id, server_id) == server_id
-    claim = holds.update().where(holds.c.id == hold_id, its)
-    connection.execute(claim.values(server_id=server_id, claimed=True))
+    """Mark a hold as claimed, unless the server has since turned out to be another's."""
+    hold = find(connection, hold_id, lock=True)
+    if hold and hold.server_id in (None, server_id) and server_id not in (hold.earlier or ()):
+        update(connection, hold_id, server_id=server_id, claimed=True)
+
+
+def identify(connection: sa.Connection, hold_id: str, host: str, server_id: str) -> None:
+    """Record which server is a hold's, so that no other on its host is taken for its owner.
+
+    The others have to remember it themselves, since this hold may end long before they do.
+    """
+    theirs = sa.select(holds.c.id).where(holds.c.host == host).order_by(holds.c.id)
+    for id_ in connection.scalars(theirs).all():
+        if (hold := find(connection, id_, lock=True)) is None:
+            continue
+        if id_ == hold_id:
+            if hold.server_id != server_id:
+                update(connection, id_, server_id=server_id, claimed=False)
+        elif hold.earlier is not None:
+            mistaken = {"server_id": None, "claimed": False} if hold.server_id == server_id else {}
+            update(connection, id_, earlier=sorted({*hold.earlier, server_id}), **mistaken)
 
 
 def end(connection: sa.Connection, hold_ids: Collection[str]) -> None:
@@ -110,7 +132,7 @@ def end(connection: sa.Connection, hold_ids: Collection[str]) -> None:
 
 def settle(connection: sa.Connection, owner: str, built: bool) -> None:
     """End an owner's holds, and keep the bandwidth of its latest plan only if that was built."""
-    end(connection, connection.scalars(sa.select(holds.c.id).where(holds.c.owner == owner)).all())
+    end(connection, held_by(connection, owner))
     _drop_traffic(connection, owner, traffic.c.draft != built)
     connection.execute(traffic.update().where(traffic.c.owner == owner).values(draft=False))
 

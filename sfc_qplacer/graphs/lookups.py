@@ -11,9 +11,6 @@ from sfc_qplacer.graphs.recipe import Boot
 from sfc_qplacer.model.blueprint import Port, Server
 from sfc_qplacer.model.errors import InvalidInput
 
-#: Nova's limit, which applies after base64.
-_USER_DATA_BYTES = 65535 // 4 * 3
-
 
 class Lookups:
     """Each name is asked for once. A fault names the field in which it stood."""
@@ -54,8 +51,6 @@ class Lookups:
                 raise self.fault(f"{vnf}.key_name", f"you have no key pair {server.key_name!r}")
             fields["key_name"] = server.key_name
         if server.user_data is not None:
-            if len(server.user_data.encode()) > _USER_DATA_BYTES:
-                raise self.fault(f"{vnf}.user_data", f"Nova takes {_USER_DATA_BYTES} bytes at most")
             fields["user_data"] = server.user_data
         if server.config_drive:
             fields["config_drive"] = True

@@ -1,6 +1,7 @@
 """Whether a failed step of a job is tried again, and how soon."""
 
 import random
+from collections import Counter
 
 import sqlalchemy as sa
 from oslo_db import exception as db_errors
@@ -20,7 +21,8 @@ class Patience:
 
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
-        self._failures = 0
+        #: By whether they were conflicts, so that an outage doesn't use up a conflict's retries.
+        self._failures: Counter[bool] = Counter()
         self._stages: set[frozenset[str]] = set()
 
     def pause_after(self, error: Exception) -> float | None:
@@ -35,12 +37,12 @@ class Patience:
             store.update(connection, graph.id, progress=progress[:255])
         if (stage := frozenset(e.cloud_id for e in entries if e.cloud_id)) not in self._stages:
             self._stages.add(stage)
-            self._failures = 0
+            self._failures.clear()
         limit = RETRIES_REMOVING if graph.removing else RETRIES_BUILDING
-        if self._failures >= (RETRIES_ON_CONFLICT if conflict else limit):
+        if self._failures[conflict] >= (RETRIES_ON_CONFLICT if conflict else limit):
             return None
-        self._failures += 1
-        pause = FIRST_PAUSE * 2.0 ** (self._failures - 1)
+        pause = FIRST_PAUSE * 2.0 ** self._failures[conflict]
+        self._failures[conflict] += 1
         asked = error.retry_after if isinstance(error, CloudError) else 0
         # Graphs that collided once must not come back in step.
         return min(max(pause, asked), LONGEST_PAUSE) * random.uniform(1, 1.5)

@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from oslo_config import cfg
 
 from sfc_qplacer.cloud import placement as providers
+from sfc_qplacer.cloud import servers
 from sfc_qplacer.cloud.client import Cloud, Json, in_parallel
 from sfc_qplacer.cloud.hypervisors import read_hypervisors
 from sfc_qplacer.cloud.inventory import Snapshot, read_snapshot
@@ -39,9 +40,8 @@ class Plan:
     hold_ids: tuple[str | None, ...]
 
     def location(self, position: int) -> str:
-        """Name an instance's host as Nova's availability zone field takes it."""
         node = self.snapshot.nodes[self.placement.hosts[position]]
-        return f"{node.zone}:{node.service_host}:{node.name}"
+        return servers.location(node.zone, node.service_host, node.name)
 
 
 #: Given a plan, returns what to write in the transaction that holds it.
@@ -131,6 +131,15 @@ class Planner:
             with self._db.transaction() as connection:
                 ledger.update(connection, hold_id, earlier=earlier, expires_at=self._expiry())
 
+    def held_by(self, owner: str) -> Sequence[str]:
+        with self._db.transaction() as connection:
+            return ledger.held_by(connection, owner)
+
+    @retry_on_deadlock
+    def end(self, hold_ids: Collection[str]) -> None:
+        with self._db.transaction() as connection:
+            ledger.end(connection, hold_ids)
+
     @retry_on_deadlock
     def release(self, owner: str) -> None:
         with self._db.transaction() as connection:
@@ -177,13 +186,12 @@ class Planner:
         holds: list[ledger.Hold],
         write: Callable[[sa.Connection], None] | None,
     ) -> bool:
-        inventory = plan.placement.inventory
-        hosts = [inventory.hosts[name] for name in plan.placement.hosts]
-        load = usage.traffic(plan.placement.chain, hosts, inventory.network)
+        placement = plan.placement
+        load = usage.traffic(placement.chain, placement.chosen, placement.inventory.network)
         with self._db.transaction() as connection:
             if not ledger.commit(connection, room.version, owner, holds, load):
                 return False
-            for hold_id, server_id in room.claims.items():
+            for hold_id, server_id in sorted(room.claims.items()):
                 ledger.note_claim(connection, hold_id, server_id)
             if write is not None:
                 write(connection)

@@ -12,7 +12,7 @@ from sfc_qplacer.graphs.ingress import with_ingress
 from sfc_qplacer.graphs.lookups import Lookups
 from sfc_qplacer.graphs.mapping import Mapper, Running
 from sfc_qplacer.graphs.quota import Quota
-from sfc_qplacer.graphs.recipe import Boot, Install, Recipe
+from sfc_qplacer.graphs.recipe import Boot, Install, Recipe, require_storable
 from sfc_qplacer.graphs.runtime import Runtime
 from sfc_qplacer.lcm import packages, vim
 from sfc_qplacer.model.blueprint import Blueprint, Classifier, ForwardingPath, Stop
@@ -64,6 +64,7 @@ class Preflight:
             for vnf in blueprint.chain.vnfs
         )
         chain = replace(blueprint.chain, vnfs=tuple(vnfs))
+        require_storable(chain)
         self.recipe = Recipe(
             chain, paths, boots, installs, (*self._warnings, *self._lookups.warnings)
         )

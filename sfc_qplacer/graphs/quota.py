@@ -7,7 +7,7 @@ from sfc_qplacer.cloud.client import Cloud
 from sfc_qplacer.graphs.errors import Conflict
 from sfc_qplacer.graphs.recipe import Recipe
 from sfc_qplacer.model.chain import Chain
-from sfc_qplacer.model.topology import MEMORY_MB, VCPU
+from sfc_qplacer.model.topology import MEMORY_MB, PCPU, VCPU
 
 _NOVA_LIMITS = {
     "instances": ("maxTotalInstances", "totalInstancesUsed"),
@@ -30,7 +30,7 @@ class Quota:
         needs: Counter[str] = Counter()
         new = [instance.vnf for instance in chain.instances if instance.running is None]
         for vnf in new:
-            cores = vnf.demands.get(VCPU, 0) + vnf.demands.get("PCPU", 0)
+            cores = vnf.demands.get(VCPU, 0) + vnf.demands.get(PCPU, 0)
             ports = len(recipe.boots[vnf.name].ports) if vnf.name in recipe.boots else 0
             needs.update(instances=1, cores=cores, ram=vnf.demands.get(MEMORY_MB, 0), port=ports)
         stops = {(s.vnf, s.ingress_port, s.egress_port) for p in recipe.paths for s in p.stops}

@@ -60,8 +60,9 @@ class Reach:
         aggregates = {a.name: a.hosts for a in read_aggregates(self._service)} if routed else {}
         reached: dict[str, set[str]] = {}
         for subnet in routed:
-            hosts = aggregates.get(f"Neutron segment id {subnet['segment_id']}", ())
-            reached.setdefault(subnet["network_id"], set()).update(hosts)
+            # Neutron makes none for a segment that has only IPv6 subnets.
+            if (hosts := aggregates.get(f"Neutron segment id {subnet['segment_id']}")) is not None:
+                reached.setdefault(subnet["network_id"], set()).update(hosts)
         self._hosts |= reached
 
 

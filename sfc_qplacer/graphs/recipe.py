@@ -8,6 +8,7 @@ from sfc_qplacer.descriptors.chain_file import chain_from, dump_chain
 from sfc_qplacer.descriptors.document import Document
 from sfc_qplacer.model.blueprint import Classifier, ForwardingPath, Package, Stop
 from sfc_qplacer.model.chain import Chain
+from sfc_qplacer.model.errors import InvalidInput
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,15 @@ class Recipe:
             },
             tuple(data["warnings"]),
         )
+
+
+def require_storable(chain: Chain) -> None:
+    """Hold a chain to a file's limits once more, now that packages and mappings have grown it."""
+    try:
+        chain_from(Document(chain.source, dump_chain(chain)))
+    except InvalidInput as error:
+        cause = f"{error.cause}, once its packages and mapped VNFs are written out"
+        raise InvalidInput(error.source, error.field, cause) from None
 
 
 def _path(data: Json) -> ForwardingPath:

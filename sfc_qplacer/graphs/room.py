@@ -8,13 +8,13 @@ from sfc_qplacer.cloud.inventory import Snapshot
 from sfc_qplacer.graphs.ledger import Hold, Page
 from sfc_qplacer.model import usage
 from sfc_qplacer.model.inventory import Inventory
-from sfc_qplacer.model.topology import MEMORY_MB, VCPU, Host
+from sfc_qplacer.model.topology import MEMORY_MB, PCPU, VCPU, Host
 
 #: What each consumer has of one provider.
 Consumers = Mapping[str, Mapping[str, int]]
 
 # Disk tells nothing: it may come from a volume or a shared pool.
-_TELLING = (VCPU, "PCPU", MEMORY_MB)
+_TELLING = (VCPU, PCPU, MEMORY_MB)
 
 
 class Room:

@@ -155,7 +155,7 @@ class Graphs:
         ours = self._mark_for_deletion(lease, caller.request_id)
         GraphLog(graph_id, caller.request_id).info("Asked to delete it")
         if ours:
-            self._hand_over(lease, caller if orphaned else None)
+            self._hand_over(lease, graph, caller if orphaned else None)
 
     def heal(
         self, caller: Caller, graph_id: str, avoid_hosts: Sequence[str] = (), dry_run: bool = False
@@ -180,7 +180,7 @@ class Graphs:
         replaced = healer.plan(admit)["replace"]
         GraphLog(graph_id, caller.request_id).info("Healing, to replace %r", replaced)
         view = self.show(caller, graph_id, inspect=False)
-        self._hand_over(lease, None if trustor else caller)
+        self._hand_over(lease, graph, None if trustor else caller)
         return view
 
     def replay(self, graph_id: str) -> Json:
@@ -222,12 +222,24 @@ class Graphs:
             store.update(connection, lease.graph_id, status=Status.PENDING_DELETE)
         self._workers.drive(lease)
 
-    def _hand_over(self, lease: Lease, stand_in: Caller | None) -> None:
+    def _hand_over(self, lease: Lease, before: Graph, stand_in: Caller | None) -> None:
         """Start a worker. `stand_in` takes the place of a user who has lost their rights."""
-        try:
-            if stand_in is not None:
+        if stand_in is not None:
+            try:
                 self._entrust(lease, stand_in)
-        finally:
+            except Error:
+                self._restore(lease, before)
+                raise
+        self._workers.drive(lease)
+
+    def _restore(self, lease: Lease, before: Graph) -> None:
+        """Take back a heal or a delete that has nobody to act as."""
+        try:
+            with lease.transaction() as connection:
+                store.conclude(connection, store.get(connection, before.id), built=False)
+                as_it_was = {"status": before.status, "reason": before.reason}
+                store.update(connection, before.id, **as_it_was, **store.AT_REST)
+        except (LeaseLost, Redirected):
             self._workers.drive(lease)
 
     @retry_on_deadlock

@@ -16,6 +16,9 @@ from sfc_qplacer.graphs import ledger
 from sfc_qplacer.graphs.errors import NotFound
 from sfc_qplacer.graphs.tables import graphs, members, replays
 
+#: The columns of a graph that has no work pending.
+AT_REST = {"lease": None, "lease_until": None, "undoing": False, "progress": ""}
+
 
 class Status(enum.StrEnum):
     PENDING_CREATE = "PENDING_CREATE"

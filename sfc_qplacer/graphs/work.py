@@ -1,6 +1,7 @@
 """What every step of one try at a graph has at hand."""
 
 from collections.abc import MutableMapping
+from functools import cached_property
 from typing import Any
 
 from oslo_log import log
@@ -42,7 +43,11 @@ class Work:
         #: The user's own way in, by their trust.
         self.cloud: Cloud = keystone.as_trustor(runtime.conf, self.service, trust_id)
         self.journal = Journal(lease, self.cloud, runtime.conf.sfc_qplacer)
-        self.recipe = Recipe.load(graph.recipe)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """Read only when needed, so that a graph can be removed whatever its recipe holds."""
+        return Recipe.load(self.graph.recipe)
 
     def vnf_of(self, member: store.Member) -> str:
         return self.recipe.chain.vnfs[member.vnf].name

@@ -73,4 +73,5 @@ class Workers:
             orphans = lapsed(connection, _TAKEOVERS_PER_ROUND)
         for graph_id in orphans:
             if (lease := self.lease(graph_id)).acquire():
+                GraphLog(graph_id, lease.begin().request_id).warning("Taking over its work")
                 self.drive(lease)

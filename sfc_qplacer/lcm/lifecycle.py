@@ -62,7 +62,7 @@ class Lifecycle:
 
     def refused(self) -> None:
         if self._planning and self._planning.holds:
-            self._runtime.planner.release(self._instance["id"])
+            self._runtime.planner.end(self._planning.holds)
 
     def _is_here(self, connection: Json) -> bool:
         aliases = self._runtime.conf.sfc_qplacer.vim_auth_urls
@@ -93,11 +93,14 @@ class Lifecycle:
         return vnfcs.healed(listed, self._body) if self._action == "heal" else []
 
     def _placed(self, connection: Json) -> Json:
+        # Read first: if no operation is under way after that, a failed one has left these.
+        left_over = self._runtime.planner.held_by(self._instance["id"])
         if self._tacker.is_busy(self._instance["id"]):
             # Its servers are about to change, and a plan for them would be out of date.
             raise Conflict(
                 f"another operation on VNF instance {self._instance['id']} is unfinished"
             )
+        self._runtime.planner.end(left_over)
         try:
             if self._caller is None:
                 raise Unsteerable("the request has no Keystone token for a project")

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from sfc_qplacer.cloud import servers
 from sfc_qplacer.cloud.client import Json
-from sfc_qplacer.cloud.hypervisors import Hypervisor
+from sfc_qplacer.cloud.hypervisors import DOWN, Hypervisor
 from sfc_qplacer.descriptors.package_hot import KEPT_MEMBERS, LOCATION
 from sfc_qplacer.lcm import options, steering, userdata, vnfcs
 from sfc_qplacer.lcm.drafts import Draft, Seated
@@ -81,7 +82,7 @@ class Operation:
         # Where the whole stack goes first, a server on a sound host has room to return to it.
         for server_id, host in hosts.items() if anew else ():
             if not host.unavailable and slots[server_id].pin in (Pin(), Pin(host.zone)):
-                location = f"{host.zone}:{host.service_host}:{host.name}"
+                location = servers.location(host.zone, host.service_host, host.name)
                 settings |= steering.settings(slots.pop(server_id), location, None)
         if slots:
             staying = _seats([v for v in self._running if v.server_id not in slots], hosts)
@@ -142,7 +143,7 @@ def _seats(
     listed: Collection[Vnfc], hosts: Mapping[str, Hypervisor], gone_first: bool = False
 ) -> list[Seated]:
     return [
-        Seated(vnfc.vdu, host.name, lingers=not gone_first and host.unavailable != "down")
+        Seated(vnfc.vdu, host.name, lingers=not gone_first and host.unavailable != DOWN)
         for vnfc in listed
         if (host := hosts.get(vnfc.server_id))
     ]

@@ -9,7 +9,7 @@ from sfc_qplacer.cloud.tacker import Tacker
 from sfc_qplacer.descriptors.package import VnfPackage
 from sfc_qplacer.descriptors.package_vnfd import Vnfd
 from sfc_qplacer.graphs.offload import offload
-from sfc_qplacer.lcm import steering, store, userdata
+from sfc_qplacer.lcm import package_cache, steering, userdata
 from sfc_qplacer.lcm.errors import Unsteerable
 from sfc_qplacer.lcm.stack import Slot, Stack, named_class
 from sfc_qplacer.model.blueprint import Blueprint, ForwardingPath, Package, Stop
@@ -95,7 +95,9 @@ def expand(
         return blueprint, {}
     ids = list(dict.fromkeys(package.vnfd_id for package in blueprint.packages.values()))
     new = {package.vnfd_id for name, package in blueprint.packages.items() if name not in running}
-    loaded = in_parallel(lambda id_: store.load(Tacker(cloud), id_, enabled=id_ in new), ids)
+    loaded = in_parallel(
+        lambda id_: package_cache.load(Tacker(cloud), id_, enabled=id_ in new), ids
+    )
     return offload(expand_with, blueprint, dict(zip(ids, loaded, strict=True)), running)
 
 

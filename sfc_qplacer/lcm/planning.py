@@ -10,14 +10,14 @@ from sfc_qplacer.cloud import glance, servers
 from sfc_qplacer.cloud.client import Cloud, Json, in_parallel
 from sfc_qplacer.cloud.credentials import sign_in
 from sfc_qplacer.cloud.errors import CloudError
-from sfc_qplacer.cloud.hypervisors import Hypervisor, read_hypervisors
+from sfc_qplacer.cloud.hypervisors import DOWN, Hypervisor
 from sfc_qplacer.cloud.tacker import Tacker
 from sfc_qplacer.descriptors.package_hot import LOCATION
 from sfc_qplacer.graphs.caller import Caller
 from sfc_qplacer.graphs.offload import offload
 from sfc_qplacer.graphs.reach import Reach
 from sfc_qplacer.graphs.runtime import Runtime
-from sfc_qplacer.lcm import hosts, steering, store, vim
+from sfc_qplacer.lcm import hosts, package_cache, steering, vim
 from sfc_qplacer.lcm.drafts import Draft
 from sfc_qplacer.lcm.errors import Unsteerable
 from sfc_qplacer.lcm.stack import Stack
@@ -37,8 +37,8 @@ class Planning:
         self._instance, self._connection = instance, connection
         self._service = runtime.service.for_request(caller.request_id)
         self._account: Cloud | None = None
-        #: Whether capacity is now held for the request.
-        self.holds = False
+        #: The ids of the holds that were made for the request.
+        self.holds: list[str] = []
 
     @property
     def account(self) -> Cloud:
@@ -52,7 +52,7 @@ class Planning:
         def read() -> Stack:
             tacker = Tacker(self._runtime.cloud_of(self._caller))
             try:
-                package = store.load(tacker, self._instance["vnfdId"])
+                package = package_cache.load(tacker, self._instance["vnfdId"])
                 return offload(Stack, package, flavour_id, user_class)
             except InvalidInput as error:  # Tacker may still make sense of it
                 raise Unsteerable(str(error)) from None
@@ -66,7 +66,7 @@ class Planning:
     def hosts(self, server_ids: Sequence[str]) -> dict[str, Hypervisor]:
         """Ask Nova where servers are, since Tacker's record tells only where they were sent."""
         hypervisors, found = _together(
-            lambda: {each.name: each for each in read_hypervisors(self._service)},
+            lambda: {each.name: each for each in self._runtime.planner.hypervisors(self._service)},
             lambda: in_parallel(lambda id_: servers.locate(self._service, id_), server_ids),
         )
         return {s.id: hypervisors[s.node] for s in found if s and s.node and s.node in hypervisors}
@@ -83,8 +83,6 @@ class Planning:
             for name in draft.slots
         }
         reach, images = _together(lambda: Reach(self._service, joined), lambda: self._images(draft))
-        # An earlier operation that failed may have left holds; none is under way.
-        self._runtime.planner.release(self._instance["id"])
         try:
             plan = self._runtime.planner.plan(
                 draft.chain,
@@ -102,7 +100,7 @@ class Planning:
             if by_default or error.source != draft.chain.source:
                 raise RuntimeError(f"the plugin's settings are wrong: {error}") from error
             raise
-        self.holds = True
+        self.holds += filter(None, plan.hold_ids)
         flavor_ids = {flavor.name: flavor.id for flavor in plan.placement.inventory.flavors}
         settings: dict[str, Json] = {}
         for position, (vnf, replica, running) in enumerate(plan.placement.chain.instances):
@@ -123,7 +121,7 @@ class Planning:
         To replace one, Heat would wait in vain for that host to give up its ports.
         """
         for server_id, host in self.hosts(server_ids).items():
-            if host.unavailable == "down":
+            if host.unavailable == DOWN:
                 LOG.info("Deleting server %s, which is being healed off a dead host", server_id)
                 servers.delete(self.account, server_id)
 

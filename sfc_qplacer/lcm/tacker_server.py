@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from sfc_qplacer.cloud.client import Json
+from sfc_qplacer.cloud.tacker import UNFINISHED
 
 _SCHEMAS = {
     "instantiate": "InstantiateVnfRequest_V200",
@@ -15,7 +16,6 @@ _SCHEMAS = {
     "change_ext_conn": "ChangeExtVnfConnectivityRequest_V200",
     "change_vnfpkg": "ChangeCurrentVnfPkgRequest_V200",
 }
-_UNFINISHED = ("STARTING", "PROCESSING", "ROLLING_BACK", "FAILED_TEMP")
 
 
 def is_here() -> bool:
@@ -49,7 +49,7 @@ class TackerServer:
     def is_busy(self, instance_id: str) -> bool:
         from tacker.sol_refactored import objects
 
-        wanted = [("eq", "vnfInstanceId", instance_id), ("in", "operationState", _UNFINISHED)]
+        wanted = [("eq", "vnfInstanceId", instance_id), ("in", "operationState", UNFINISHED)]
         return bool(objects.VnfLcmOpOccV2.get_dict_all(self._context, {"id"}, wanted, 1))
 
     def allows(self, action: str, instance: Json) -> bool:

@@ -1,12 +1,12 @@
 """Does a VIM stand for this cloud, and may its account choose hosts?"""
 
-import uuid
 from collections.abc import Collection
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from keystoneauth1.identity import v3
 
+from sfc_qplacer.cloud import keystone, servers
 from sfc_qplacer.cloud.client import HEAT, KEYSTONE, NOVA, Cloud, Json
 from sfc_qplacer.cloud.credentials import sign_in
 from sfc_qplacer.cloud.errors import CloudError
@@ -46,8 +46,7 @@ def require_steerable(
         same_project = sign_in(account) == project_id
         require_forced_host(account)
     else:
-        project = cloud.get(KEYSTONE, f"/projects/{project_id}")["project"]
-        same_project = project["name"] == vim["accessInfo"]["project"]
+        same_project = keystone.project_name(cloud, project_id) == vim["accessInfo"]["project"]
     if not same_project:
         raise Unsteerable(f"the default VIM deploys into another project; {cure}, for this one")
 
@@ -89,24 +88,13 @@ def account_of(vim: Json, service: Cloud) -> Cloud:
 
 
 def require_forced_host(account: Cloud) -> None:
-    """Ask Nova itself, since its policy may say anything.
-
-    It checks the policy before it finds that the flavor doesn't exist, so nothing is created.
-    """
-    nothing = str(uuid.uuid4())
-    server = {"name": "probe", "flavorRef": nothing, "imageRef": nothing}
-    try:
-        body = {"server": server | {"availability_zone": f"::{nothing}"}}
-        account.call(NOVA, "POST", "/servers", json=body)
-    except CloudError as error:
-        if error.status == 403:
-            raise Unsteerable(
-                "the VIM's account may not force hosts; an admin must give it the roles member and "
-                "vnf_placer in its project, and Nova's policy must allow vnf_placer "
-                "os_compute_api:servers:create:forced_host"
-            ) from None
-        if error.status != 400:
-            raise
+    """Ask Nova itself, since its policy may say anything."""
+    if not servers.may_force_host(account):
+        raise Unsteerable(
+            "the VIM's account may not force hosts; an admin must give it the roles member and "
+            "vnf_placer in its project, and Nova's policy must allow vnf_placer "
+            "os_compute_api:servers:create:forced_host"
+        )
 
 
 def connection_of(registered: Json | None) -> Json | None:

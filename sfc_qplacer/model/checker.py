@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from sfc_qplacer.model import usage
-from sfc_qplacer.model.chain import Chain, Vnf
+from sfc_qplacer.model.chain import Bond, Chain, Vnf
 from sfc_qplacer.model.errors import BrokenPlacement
 from sfc_qplacer.model.inventory import Inventory
 from sfc_qplacer.model.latency import chain_latency
-from sfc_qplacer.model.topology import Host
+from sfc_qplacer.model.topology import Host, Link
 
 #: Sums of fractional latencies and bandwidths differ by this much with the order of adding.
 TOLERANCE = 1e-9
@@ -60,20 +60,39 @@ def breaches(chain: Chain, inventory: Inventory, hosts: Sequence[Host]) -> Itera
             if used > pool.free:
                 yield f"{pool.resource} of the shared pool {pool.name} is overbooked"
 
-    for together, scope, positions in chain.bonds:
-        domains = {hosts[p].domain(scope) for p in positions}
-        if len(domains) != (1 if together else len(positions)):
-            members = ", ".join(chain.instances[p].vnf.name for p in positions)
-            yield f"{'affinity' if together else 'anti-affinity'} by {scope} of {members} is broken"
+    for together, scope, positions in broken_bonds(chain, hosts):
+        members = ", ".join(chain.instances[p].vnf.name for p in positions)
+        yield f"{'affinity' if together else 'anti-affinity'} by {scope} of {members} is broken"
 
     if chain.bandwidth_mbps:
-        load = usage.traffic(chain, hosts, inventory.network)
-        for name, mbps in load.nics.items():
-            if over(mbps, inventory.hosts[name].bandwidth_mbps):
-                yield f"the NIC of {name} is overbooked"
-        for link in inventory.links:
-            if over(load.links.get(link.key, 0), link.bandwidth_mbps):
-                yield f"the link from {link.ends[0]} to {link.ends[1]} is overbooked"
+        nics, links = overbooked(chain, inventory, hosts)
+        yield from (f"the NIC of {name} is overbooked" for name in nics)
+        yield from (f"the link from {' to '.join(link.ends)} is overbooked" for link in links)
+
+
+def broken_bonds(chain: Chain, hosts: Sequence[Host]) -> Iterator[Bond]:
+    for bond in chain.bonds:
+        domains = {hosts[p].domain(bond.scope) for p in bond.positions}
+        if len(domains) != (1 if bond.together else len(bond.positions)):
+            yield bond
+
+
+def overbooked(
+    chain: Chain, inventory: Inventory, hosts: Sequence[Host]
+) -> tuple[dict[str, float], dict[Link, float]]:
+    """Return the traffic on each host's NIC, and on each link, that has less bandwidth."""
+    load = usage.traffic(chain, hosts, inventory.network)
+    nics = {
+        name: mbps
+        for name, mbps in load.nics.items()
+        if over(mbps, inventory.hosts[name].bandwidth_mbps)
+    }
+    links = {
+        link: load.links[link.key]
+        for link in inventory.links
+        if over(load.links.get(link.key, 0), link.bandwidth_mbps)
+    }
+    return nics, links
 
 
 def barred_by(vnf: Vnf, host: Host) -> str | None:

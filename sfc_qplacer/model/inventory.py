@@ -35,7 +35,6 @@ class Inventory:
         hosts: Iterable[Host] = (),
         *,
         links: tuple[Link, ...] | None = None,
-        flavors: tuple[Flavor, ...] | None = None,
         pools: tuple[Pool, ...] | None = None,
     ) -> "Inventory":
         """Return a copy in which these hosts replace their namesakes."""
@@ -48,6 +47,6 @@ class Inventory:
             sites,
             self.latency,
             self.links if links is None else links,
-            self.flavors if flavors is None else flavors,
+            self.flavors,
             self.pools if pools is None else pools,
         )

@@ -6,7 +6,7 @@ from typing import Any
 from sfc_qplacer.model import latency
 from sfc_qplacer.model.chain import Chain
 from sfc_qplacer.model.inventory import Inventory
-from sfc_qplacer.model.topology import Site
+from sfc_qplacer.model.topology import Host, Site
 
 
 def tier(site: Site, ingress: str | None) -> str:
@@ -31,10 +31,14 @@ class Placement:
     #: The latency reached in each episode, where a learner was asked to report it.
     episodes: tuple[float, ...] = field(default=(), repr=False)
 
+    @property
+    def chosen(self) -> list[Host]:
+        """The inventory's record of each of `hosts`."""
+        return [self.inventory.hosts[name] for name in self.hosts]
+
     def report(self) -> dict[str, Any]:
         """Return it as plain data. Only `assignments[].host` names hosts."""
-        chain = self.chain
-        hosts = [self.inventory.hosts[name] for name in self.hosts]
+        chain, hosts = self.chain, self.chosen
         labels = [
             vnf.name if vnf.replicas == 1 else f"{vnf.name}[{replica}]"
             for vnf, replica, _ in chain.instances

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 # Resources go by their Placement class names.
-VCPU, MEMORY_MB, DISK_GB = "VCPU", "MEMORY_MB", "DISK_GB"
+VCPU, PCPU, MEMORY_MB, DISK_GB = "VCPU", "PCPU", "MEMORY_MB", "DISK_GB"
 
 Scope = Literal["host", "rack", "site"]
 

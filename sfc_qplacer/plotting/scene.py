@@ -34,7 +34,7 @@ class Fill(NamedTuple):
 class Scene:
     def __init__(self, placement: Placement) -> None:
         chain, self.inventory = placement.chain, placement.inventory
-        hosts = [self.inventory.hosts[name] for name in placement.hosts]
+        hosts = placement.chosen
         self.used = {host.name: host for host in hosts}
         self.resources = [name for name in (VCPU, MEMORY_MB) if name in self.inventory.limited]
         self._claims = usage.claims(chain, hosts)

@@ -90,33 +90,21 @@ def naming_hosts(subject: Subject) -> Iterator[Finding]:
 
 def _try_naming(service: Cloud, member: Cloud) -> Iterator[Finding]:
     nowhere = str(uuid.uuid4())
-    if not _may_boot(service.on_behalf_of(member.auth), host=nowhere):
+    if not servers.may_boot(service.on_behalf_of(member.auth), host=nowhere):
         yield missing(
             f"Nova refuses {_DESTINATION} to a member with our service token",
             f"{_install('nova')} Nova's [keystone_authtoken] service_token_roles must "
             "include service.",
         )
-    elif _may_boot(member, host=nowhere):
+    elif servers.may_boot(member, host=nowhere):
         yield warning(f"Nova allows {_DESTINATION} to any member", _install("nova"))
     if PLACER not in roles_of(member):
         yield unchecked(
             f"{_FORCED_HOST} binds only VIM accounts",
             f"Use --member-cloud with an account that has the roles member and {PLACER}.",
         )
-    elif not _may_boot(member, availability_zone=f"nova:{nowhere}"):
+    elif not servers.may_force_host(member):
         yield missing(f"Nova refuses {_FORCED_HOST} to the role {PLACER}", _install("nova"))
-
-
-def _may_boot(cloud: Cloud, **destination: str) -> bool:
-    """Ask for a server of a flavor that doesn't exist. Nova consults its policy first."""
-    unreal = {"flavorRef": str(uuid.uuid4()), "imageRef": str(uuid.uuid4())}
-    try:
-        servers.create(cloud, {"name": "check", "networks": "none", **unreal, **destination})
-    except CloudError as error:
-        if error.status not in (400, 403):
-            raise
-        return error.status == 400
-    return True
 
 
 def _nova_policy(folder: Path) -> policy.Enforcer | None:

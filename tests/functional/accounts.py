@@ -62,6 +62,17 @@ class Account:
     def user_id(self):
         return self.conn.current_user_id
 
+    def with_application_credential(self):
+        credential = self.conn.identity.create_application_credential(self.user_id, unique())
+        return Account(
+            {
+                "OS_AUTH_TYPE": "v3applicationcredential",
+                "OS_AUTH_URL": self.variables["OS_AUTH_URL"],
+                "OS_APPLICATION_CREDENTIAL_ID": credential.id,
+                "OS_APPLICATION_CREDENTIAL_SECRET": credential.secret,
+            }
+        )
+
     def openstack(self, *arguments, status=0):
         return self.run("openstack", *arguments, status=status)
 

@@ -2,7 +2,6 @@
 
 import json
 
-from tests.functional import accounts
 from tests.functional.graph_fixtures import SAMPLES, GraphClient, GraphTest, belongings, chain_file
 
 
@@ -132,18 +131,7 @@ class RefusalTest(GraphTest):
             self.refused(self.api, good | change, words)
 
     def test_an_application_credential_gets_a_plan_and_a_clear_reason(self):
-        credential = self.member.conn.identity.create_application_credential(
-            self.member.user_id, "restricted"
-        )
-        account = accounts.Account(
-            {
-                "OS_AUTH_TYPE": "v3applicationcredential",
-                "OS_AUTH_URL": self.member.variables["OS_AUTH_URL"],
-                "OS_APPLICATION_CREDENTIAL_ID": credential.id,
-                "OS_APPLICATION_CREDENTIAL_SECRET": credential.secret,
-            }
-        )
-        api = GraphClient(account)
+        api = GraphClient(self.member.with_application_credential())
         chain = chain_file("fw", source_port=self.port(), ingress="edge2")
         before = belongings(self.member)
         self.assertEqual("edge2", api.plan(chain)["assignments"][0]["site"])

@@ -75,6 +75,36 @@ class InventoryTest(base.FunctionalTest):
             error = self.assertRaises(CloudError, self.read)
         self.assertIn("max_allocation_candidates", str(error))
 
+    def test_hosts_with_many_candidates_do_not_crowd_others_out_of_an_answer(self):
+        self.assertIsNotNone(self.lab)
+        providers, nodes = self.useFixture(Providers(self.admin)), self.read().nodes
+        hosts = sorted(nodes)[:2]
+        for host in hosts * 4:
+            providers.new_provider(nodes[host].uuid, VGPU=1)
+        name = self.new_flavor(extra_specs={"resources:VGPU": "1"}).name
+
+        def limiting(cloud, service, method, path, **options):
+            if "VGPU" in str(options.get("params")):
+                options["params"] = {**options["params"], "limit": 3}
+            return _send(cloud, service, method, path, **options)
+
+        with self.through(limiting):
+            known = self.read(chain=Chain("c", None, (Vnf("x", flavor=name),))).inventory.flavors
+        self.assertEqual([None], [flavor.hosts for flavor in known if flavor.name == name])
+
+    def test_a_bare_size_passes_over_a_flavor_that_no_host_would_take(self):
+        self.assertIsNotNone(self.lab)
+        providers, nodes = self.useFixture(Providers(self.admin)), self.read().nodes
+        self.new_flavor(vcpus=5, ram=513)
+        second = self.new_flavor(vcpus=5, ram=1024)
+        for node in nodes.values():
+            memory = {"total": node.capacity["MEMORY_MB"], "step_size": 256}
+            providers.set_inventory(node.uuid, MEMORY_MB=memory)
+        image = dict(self.admin.conn.image.find_image("cirros"))
+        chain = Chain("c", None, (Vnf("x", {"VCPU": 5}),))
+        snapshot = self.read(chain=chain, images={"x": image})
+        self.assertEqual(second.name, snapshot.with_images(chain).vnfs[0].flavor)
+
     def test_any_failed_call_is_an_error(self):
         for marker in ("hypervisors", "services", "aggregates", "flavors", "MEMORY_MB:1'", "VCPU"):
 

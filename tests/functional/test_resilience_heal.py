@@ -1,6 +1,7 @@
 """Dead hosts, drift and maintenance."""
 
 import time
+from unittest import mock
 
 from tests.functional import graph_fixtures, packages, resilience
 from tests.functional.resilience import campaign_only
@@ -200,6 +201,13 @@ class HealTest(resilience.ResilienceTest):
         self.delete_server(healed["assignments"][0]["server_id"])
         refusal = self.admin_api.expect(409, "POST", f"/graphs/{healed['id']}/heal", {})
         self.assertIn("a member must heal it", refusal["detail"])
+        # A member who can't give a trust in the leaver's place changes nothing.
+        weak = graph_fixtures.GraphClient(self.member.with_application_credential())
+        before = self.admin_api.show(healed["id"])
+        weak.expect(403, "POST", f"/graphs/{healed['id']}/heal", {})
+        weak.expect(403, "DELETE", f"/graphs/{healed['id']}")
+        self.assertEqual(before, self.admin_api.show(healed["id"]) | {"updated_at": mock.ANY})
+
         admins = {trust.id for trust in identity.trusts(trustor_user_id=self.admin.user_id)}
         self.api.delete(deleted["id"])
         self.admin_api.delete(by_admin["id"])

@@ -6,7 +6,7 @@ import time
 import sqlalchemy as sa
 
 from sfc_qplacer.graphs import tables
-from tests.functional import resilience
+from tests.functional import packages, resilience, vnflcm
 from tests.functional.resilience import FULL, Subject, at_once, campaign_only
 
 TOPOLOGY = """\
@@ -112,6 +112,17 @@ class RaceTest(resilience.ResilienceTest):
 
         at_once(interrupt, [(each, phase) for each in vnfs for phase in phases])
         self.assertEqual({}, self.audit())
+
+    @campaign_only
+    def test_a_repeated_lifecycle_request_leaves_the_first_its_hold(self):
+        self.project.add_vim()
+        instance = self.useFixture(vnflcm.Instance(self.member, packages.Spec()))
+        self.lab.boot_time(3)
+        body = instance.request(sfc_qplacer={"ingress": "edge1"})
+        replies = at_once(lambda _: instance.post("instantiate", body), range(3))
+        self.assertEqual([202, 409, 409], sorted(reply.status_code for reply in replies))
+        held = self.rows(sa.select(tables.holds.c.host).filter_by(owner=instance.id))
+        self.assertEqual(list(instance.planned().values()), [host for (host,) in held])
 
     def assert_counted_once(self, first):
         """While Nova boots what it has claimed, exactly the rest of the host is free."""

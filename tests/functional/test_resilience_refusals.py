@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from sfc_qplacer.graphs import tables
-from tests.functional import graph_fixtures, resilience
+from tests.functional import graph_fixtures, packages, resilience
 from tests.functional.resilience import campaign_only
 
 
@@ -97,3 +97,9 @@ class RefusalTest(resilience.ResilienceTest):
         self.addCleanup(conn.compute.remove_host_from_aggregate, aggregate, "edge3-h2")
         self.assertEqual("edge3", self.api.plan(chain)["assignments"][0]["site"])
         self.assertEqual(["edge3-h2"], hosts_of(self.admin_api.plan(chain)))
+
+    def test_limits_hold_for_a_chain_once_its_packages_are_written_out(self):
+        vnfd_id = self.package(vdus=[packages.Vdu("front"), packages.Vdu("back")])
+        refusal = self.api.post(400, self.chain({"name": "x" * 254, "vnfd_id": vnfd_id}))
+        self.assertIn("once its packages", refusal["detail"])
+        self.assertEqual({}, self.audit())

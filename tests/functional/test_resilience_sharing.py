@@ -22,7 +22,7 @@ class SharingTest(resilience.ResilienceTest):
 
     def test_a_graph_keeps_a_vnf_for_as_long_as_another_maps_it(self):
         owner = self.api.create(self.chain("fw"))
-        mapping = {"fw": owner["assignments"][0]["server_id"]}
+        mapping = {"fw": owner["assignments"][0]["server_id"].upper()}  # as Nova takes it too
         user = self.api.create(self.chain("fw", "ids"), vnf_mapping=mapping)
         self.audit()
         self.assertIn(

@@ -5,7 +5,7 @@ from functools import partial
 import webob
 
 from sfc_qplacer.api import listing, policy, schemas
-from sfc_qplacer.api.call import Call
+from sfc_qplacer.api.call import GRAPH_ID, Call
 from sfc_qplacer.api.graph_requests import read_request
 from sfc_qplacer.graphs import deletions
 from sfc_qplacer.graphs.errors import NotFound
@@ -56,6 +56,7 @@ def delete_by_name(call: Call) -> webob.Response:
         call.caller, project_id=project_id, name=name, status=None, host=None, limit=1, marker=None
     )
     if found:
+        call.request.environ[GRAPH_ID] = found[0]["id"]
         return delete(call, found[0]["id"])
     if deletions.had_name(call.runtime.db, project_id, name):
         return webob.Response(status=204)

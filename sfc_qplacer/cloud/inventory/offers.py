@@ -1,13 +1,15 @@
 """The flavors that a snapshot holds, and which of them Placement has to be asked about."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from sfc_qplacer.cloud import placement
 from sfc_qplacer.cloud.client import PLACEMENT, Cloud, Json, in_parallel
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.cloud.extra_specs import Request, request_for
 from sfc_qplacer.cloud.flavors import flavor_from
+from sfc_qplacer.cloud.inventory.capacity import free_amounts
+from sfc_qplacer.cloud.inventory.survey import Survey
 from sfc_qplacer.cloud.placement import Candidates
 from sfc_qplacer.model.chain import Chain, Vnf
 from sfc_qplacer.model.errors import Error
@@ -33,11 +35,24 @@ class Offer:
 
 
 def read_offers(
-    cloud: Cloud, records: Sequence[Json], chain: Chain | None, images: Mapping[str, Json]
+    cloud: Cloud,
+    records: Sequence[Json],
+    chain: Chain | None,
+    images: Mapping[str, Json],
+    unwanted: Collection[str] = (),
 ) -> list[Offer]:
+    """`unwanted` names the flavors that no host would take, which a bare size passes over."""
     offers = {record["name"]: Offer(record, {}, request_for(record)) for record in records}
-    asked = [offer for offer in offers.values() if chain is None or offer.request.splits_a_class]
-    flavors = [(record, flavor_from(record)) for record in records]
+    asked = [
+        offer
+        for name, offer in offers.items()
+        if chain is None or name in unwanted or offer.request.splits_a_class
+    ]
+    flavors = [
+        (record, replace(flavor, hosts=frozenset()) if flavor.name in unwanted else flavor)
+        for record in records
+        for flavor in [flavor_from(record)]
+    ]
     with_images = []
     for vnf in chain.vnfs if chain else ():
         image = images.get(vnf.name, {})
@@ -54,6 +69,31 @@ def read_offers(
     for offer, query in zip(asked + with_images, queries, strict=True):
         offer.answer = answers[distinct.index(query)]
     return [*offers.values(), *with_images]
+
+
+def complete(cloud: Cloud, offer: Offer, survey: Survey) -> None:
+    """Ask again about each host that Placement's limit on candidates may have left out.
+
+    The survey has shown that the limit allows a candidate for each host. It can still be used
+    up early where a host offers several, as one with many GPUs does.
+    """
+    if (answer := offer.answer) is None:
+        return
+    named = {provider["root_provider_uuid"] for provider in answer.providers.values()}
+    if len(answer.ways) <= len(named - survey.sharing):
+        return
+
+    demands, pools = offer.request.demands, [survey.providers[uuid] for uuid in survey.sharing]
+
+    def may_take(tree: Sequence[Json]) -> bool:
+        free = free_amounts([*tree, *pools])
+        return all(sum(free.get(name, ())) >= amount for name, amount in demands.items())
+
+    roots = [root for root, tree in survey.trees.items() if root not in named and may_take(tree)]
+    query = offer.request.query()
+    for more in in_parallel(lambda root: _ask(cloud, query | {"in_tree": root}), roots, _AT_ONCE):
+        answer = Candidates([*answer.ways, *more.ways], {**answer.providers, **more.providers})
+    offer.answer = answer
 
 
 def _flavor_name(vnf: Vnf, flavors: Sequence[tuple[Json, Flavor]], image: Json) -> str | None:

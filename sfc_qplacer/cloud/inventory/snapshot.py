@@ -1,6 +1,6 @@
 """Read Nova and Placement side by side, and put their answers together."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from sfc_qplacer.cloud.inventory import sites
 from sfc_qplacer.cloud.inventory.capacity import Capacity, capacities
 from sfc_qplacer.cloud.inventory.eligibility import Eligibility
 from sfc_qplacer.cloud.inventory.filters import Filters
-from sfc_qplacer.cloud.inventory.offers import Offer, read_offers
+from sfc_qplacer.cloud.inventory.offers import Offer, complete, read_offers
 from sfc_qplacer.cloud.inventory.survey import ANY_HOST, Survey
 from sfc_qplacer.descriptors.topology_file import Topology
 from sfc_qplacer.model.chain import Chain
@@ -68,27 +68,34 @@ def read_snapshot(
     see `Snapshot.with_images`.
     """
 
-    def offered() -> list[Offer]:
+    def offered(unwanted: Collection[str] = ()) -> list[Offer]:
         records = flavors.read_records(user or cloud, project_id)
-        return read_offers(cloud, records, chain, images or {})
+        return read_offers(cloud, records, chain, images or {}, unwanted)
 
     own_project = sign_in(cloud)
     with ThreadPoolExecutor(3) as pool:
-        offers = pool.submit(offered)
+        reading = pool.submit(offered)
         first = pool.submit(placement.candidates, cloud, ANY_HOST)
         aggregates = pool.submit(read_aggregates, cloud)
         hypervisors = hypervisors_of(cloud)
     survey = Survey()
     survey.add(first.result())
     survey.complete(cloud, first.result(), {hypervisor.uuid for hypervisor in hypervisors})
-    return assemble(
-        hypervisors,
-        aggregates.result(),
-        survey,
-        offers.result(),
-        topology,
-        project_id or own_project,
-    )
+    offers, unwanted = reading.result(), set[str]()
+    while True:
+        for offer in offers:
+            complete(cloud, offer, survey)
+        snapshot = assemble(
+            hypervisors, aggregates.result(), survey, offers, topology, project_id or own_project
+        )
+        # Where no host would take a bare size's flavor, its next choice must be asked about.
+        asked = {offer.record["name"] for offer in offers if chain and offer.answer}
+        plain = (flavor for flavor in snapshot.inventory.flavors if flavor.plain)
+        useless = {flavor.name for flavor in plain if flavor.hosts == frozenset()}
+        if useless & asked <= unwanted:
+            return snapshot
+        unwanted |= useless
+        offers = offered(unwanted)
 
 
 def assemble(

@@ -28,7 +28,7 @@ class Survey:
         self.pools: defaultdict[str, set[str]] = defaultdict(set)
         #: Hypervisors that have no provider.
         self.unregistered: set[str] = set()
-        self._sharing: set[str] = set()
+        self.sharing: set[str] = set()
 
     def add(self, answer: Candidates) -> set[str]:
         """Take in an answer, and return the roots that would meet its request if named."""
@@ -37,12 +37,12 @@ class Survey:
                 self.providers[uuid] = summary
                 self.trees[summary["root_provider_uuid"]].append(summary)
                 if SHARES in summary["traits"]:
-                    self._sharing.add(uuid)
+                    self.sharing.add(uuid)
         roots = set()
         for way in answer.ways:
             used = {uuid for group in way.values() for uuid in group}
-            root = self._root_of(min(used - self._sharing or used))
-            pools = {uuid for uuid in used & self._sharing if self._root_of(uuid) != root}
+            root = self._root_of(min(used - self.sharing or used))
+            pools = {uuid for uuid in used & self.sharing if self._root_of(uuid) != root}
             self.pools[root] |= pools
             # For a named host, Nova confines the group without a suffix to that host's tree.
             if pools.isdisjoint(way.get("", ())):

@@ -114,6 +114,9 @@ class PlaceTest(testtools.TestCase):
         for option in ("--seed=-1", "--time-limit=0", "--time-limit=inf", "--max-latency=nan"):
             self.assertEqual(2, self.assertRaises(SystemExit, self.place, *EXAMPLE, option).code)
 
+    def test_a_seed_may_be_as_large_as_the_configs(self):
+        self.assertIn("firewall", self.place(*EXAMPLE, f"--seed={2**64 - 1}")[0])
+
     def test_failures_exit_1(self):
         for error, message in [(CloudError("Nova", "down"), "Nova: down"), (KeyError(), "--debug")]:
             with mock.patch("sfc_qplacer.cli.place.place", side_effect=error):

@@ -1,7 +1,8 @@
 import json
 import tempfile
 
-from sfc_qplacer.descriptors import limits, schema, shapes
+from sfc_qplacer.api.validation import validate
+from sfc_qplacer.descriptors import limits, shapes
 from sfc_qplacer.descriptors.document import Document, parse, read, read_text
 from sfc_qplacer.descriptors.faults import Fault
 from tests.unit.descriptors.base import FILES, SAMPLES, ReaderTest
@@ -133,10 +134,10 @@ class SchemaTest(ReaderTest):
             "required": ["name"],
             "additionalProperties": False,
         }
-        schema.validate(Document("body", {"name": "web"}), body)
+        validate(Document("body", {"name": "web"}), body)
         for data, message in [
             ({"nmae": "web"}, "body: nmae: unknown key 'nmae'; did you mean 'name'?"),
             ({}, "body: name: is missing"),
             ({"name": "x" * 999}, "x...' is too long"),
         ]:
-            self.assert_refused(message, schema.validate, Document("body", data), body)
+            self.assert_refused(message, validate, Document("body", data), body)

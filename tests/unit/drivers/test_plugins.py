@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from unittest import mock
 
-from sfc_qplacer import BrokenPlacement, InvalidInput, place
+from sfc_qplacer import BrokenPlacement, InvalidInput, NoPlacement, place
 from sfc_qplacer.drivers.base import Answer, Driver
 from tests.unit.drivers.clouds import chain, cloud, host
 
@@ -108,3 +108,9 @@ class PluginTest(unittest.TestCase):
             self.assertRaises(
                 InvalidInput, place, chain(1), cloud(host("a-1", 4)), time_limit=limit
             )
+
+    def test_a_drivers_own_reason_opens_the_explanation(self):
+        for vcpus in (1, 9):
+            with self.assertRaises(NoPlacement) as caught:
+                place(chain(vcpus), cloud(host("a-1", 4)), Fixed(NoPlacement("licence expired")))
+            self.assertRegex(caught.exception.explain(), r"^Licence expired\.\s")

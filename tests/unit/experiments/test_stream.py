@@ -9,6 +9,7 @@ from sfc_qplacer.experiments.growth import with_another_host
 from sfc_qplacer.experiments.mix import mix_of, sample_mix
 from sfc_qplacer.experiments.stream import AS_IT_IS, Case, Stream, serve
 from sfc_qplacer.model.chain import Vnf
+from sfc_qplacer.model.resolve import resolve
 from sfc_qplacer.model.topology import MEMORY_MB, VCPU, Flavor, HopLatency, Host, Link, Site
 
 ONE_VCPU = Chain("one", "a", (Vnf("fw", {VCPU: 1}),))
@@ -17,6 +18,10 @@ ONE_VCPU = Chain("one", "a", (Vnf("fw", {VCPU: 1}),))
 def site(name, *vcpus, kind="edge"):
     hosts = (Host(f"{name}{k}", name, {VCPU: free}, "r1") for k, free in enumerate(vcpus))
     return Site(name, kind, tuple(hosts))
+
+
+def offering(cloud, *flavors):
+    return Inventory(tuple(cloud.sites.values()), flavors=flavors)
 
 
 def erlang_b(servers, offered):
@@ -57,6 +62,17 @@ class ServeTest(testtools.TestCase):
         tight = outcomes(cloud, replace(ONE_VCPU, max_latency=8), 100, count=1000)
         self.assertAlmostEqual(erlang_b(1, 1), refused(tight), delta=0.05)
 
+    def test_an_added_host_serves_a_flavor_that_lists_its_hosts(self):
+        two = Flavor("two", {VCPU: 2}, hosts=frozenset({"a0"}))
+        cloud = offering(Inventory((site("a", 4),)), two)
+        mix = mix_of([replace(ONE_VCPU, vnfs=(Vnf("fw", flavor="two"),))], [1], cloud, [])
+        clouds = {AS_IT_IS: cloud, "grown": with_another_host(cloud, "a", {})[0]}
+        stream = Stream(clouds, mix, 1000, 0, 1)
+
+        for name, servers in ((AS_IT_IS, 2), ("grown", 4)):
+            run = serve(stream, Case(name, "greedy", 150))
+            self.assertAlmostEqual(erlang_b(servers, 3), refused(run), delta=0.06)
+
 
 class MixTest(testtools.TestCase):
     CLOUD = Inventory((site("a", 4), site("b", 4), site("dc", 9, kind="core")))
@@ -70,10 +86,10 @@ class MixTest(testtools.TestCase):
         self.assertEqual([("b", "b"), ("b", "dc"), ("b", None)], ends)
 
     def test_size_is_that_of_the_flavor_by_weight(self):
-        cloud = self.CLOUD.altered(flavors=(Flavor("two", {VCPU: 2}),))
+        cloud = offering(self.CLOUD, Flavor("two", {VCPU: 2}))
         triple = replace(ONE_VCPU, vnfs=(Vnf("fw", flavor="two", replicas=3),))
 
-        self.assertEqual(3, mix_of([ONE_VCPU, triple], [3, 1], cloud, []).mean_vcpus())
+        self.assertEqual(3, mix_of([ONE_VCPU, triple], [3, 1], cloud, []).mean_vcpus(cloud))
 
     def test_sample_has_three_budgets_at_each_edge_site(self):
         kinds = {(c.ingress, c.max_latency) for c in sample_mix(self.CLOUD, [], 0).chains}
@@ -98,7 +114,7 @@ class GrowthTest(testtools.TestCase):
     def test_flavors_may_use_it_as_they_may_its_twin(self):
         flavors = (Flavor(name, {VCPU: 1}, hosts=frozenset({name})) for name in ("b1", "dc0"))
 
-        grown, host = with_another_host(self.CLOUD.altered(flavors=tuple(flavors)), "a", {})
+        grown, host = with_another_host(offering(self.CLOUD, *flavors), "a", {})
 
         self.assertEqual([{"b1", host.name}, {"dc0"}], [flavor.hosts for flavor in grown.flavors])
 
@@ -111,5 +127,6 @@ class GrowthTest(testtools.TestCase):
 class SampleSizesTest(testtools.TestCase):
     def test_the_sample_keeps_to_the_flavors_of_the_cloud(self):
         small = Flavor("small", {VCPU: 2, MEMORY_MB: 4096})
-        mix = sample_mix(Inventory((site("a", 8),), flavors=(small,)), [], 0)
-        self.assertEqual({"small"}, {vnf.flavor for chain in mix.chains for vnf in chain.vnfs})
+        cloud = Inventory((site("a", 8),), flavors=(small,))
+        chains = [resolve(chain, cloud) for chain in sample_mix(cloud, [], 0).chains]
+        self.assertEqual({"small"}, {vnf.flavor for chain in chains for vnf in chain.vnfs})

@@ -22,3 +22,6 @@ class DescribeTest(testtools.TestCase):
 
     def test_nobody_reads_an_unforeseen_error(self):
         self.assertNotIn("secret", describe(KeyError("secret"), reveal_hosts=True))
+
+    def test_a_refusal_is_told_though_it_cannot_be_explained(self):
+        self.assertEqual("no room", describe(NoPlacement("no room", lambda _: 1 / 0), True))

@@ -54,3 +54,18 @@ class LedgerTest(base.DatabaseTest):
             self.commit("graph", mbps=3)
             ledger.settle(self.connection, "graph", built)
             self.assertEqual(kept, self.on_link())
+
+    def test_a_server_that_is_known_to_be_one_holds_claims_no_other(self):
+        for owner in ("mistaken", "waiting", "own"):
+            self.commit(owner)
+        mistaken, waiting, own = (hold.id for hold in ledger.read(self.connection).holds)
+        for hold_id in (mistaken, waiting):
+            ledger.update(self.connection, hold_id, earlier=[])
+        ledger.note_claim(self.connection, mistaken, "server")
+
+        ledger.identify(self.connection, own, "h1", "server")
+        ledger.end(self.connection, [own])
+        ledger.note_claim(self.connection, waiting, "server")  # by a plan that was under way
+
+        left = [(h.server_id, h.claimed, h.earlier) for h in ledger.read(self.connection).holds]
+        self.assertEqual([(None, False, ["server"])] * 2, left)

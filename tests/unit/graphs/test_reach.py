@@ -26,3 +26,11 @@ class ReachTest(testtools.TestCase):
         reach = Reach(cloud, {"any": ["vlan"], "some": ["vlan"]})
         chain = reach.narrow(Chain("web", None, vnfs), snapshot)
         self.assertEqual([{"a", "b"}, {"b"}, None], [vnf.allowed_hosts for vnf in chain.vnfs])
+
+    def test_a_segment_without_an_aggregate_narrows_nothing(self):
+        listings = LISTINGS | {"subnets": [{"network_id": "vlan", "segment_id": "ipv6-only"}]}
+        cloud = mock.Mock(pages=lambda service, path, key, *_, **__: listings[key])
+        cloud.get.return_value = {"aggregates": []}
+        snapshot = Snapshot(None, {name: Node(name, "", name, "", {}) for name in "abc"})
+        chain = Reach(cloud, {"fw": ["vlan"]}).narrow(Chain("web", None, (Vnf("fw"),)), snapshot)
+        self.assertEqual({"a", "b"}, chain.vnfs[0].allowed_hosts)

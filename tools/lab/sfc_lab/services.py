@@ -30,6 +30,7 @@ def table(lab: Lab) -> dict[str, Service]:
         command = [
             *("gunicorn", "--bind", f"127.0.0.1:{lab.port(port)}", "--no-control-socket"),
             *("--threads=16", "--timeout=300", "--graceful-timeout=2", "--keep-alive=3600"),
+            "--limit-request-line=8190",  # as Apache's: Nova names 150 servers in a URL to Neutron
             f"lab_wsgi:application({', '.join(map(repr, [module, *arguments]))})",
         ]
         return Service(command, lambda: _answers(lab.port(port)), environment)

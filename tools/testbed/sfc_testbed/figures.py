@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sfc_qplacer.experiments.charts import COLOURS, GREY, chart, look
-from sfc_qplacer.experiments.results import estimate
 
 from .campaign import TOLERANCE, TOLERANCE_MS, Run
 from .placers import PLACERS, PLUGIN
@@ -85,7 +84,7 @@ def _placers(axes: Axes, runs: Sequence[Run]) -> None:
     width = 0.8 / len(placers)
     for number, placer in enumerate(placers):
         means = [
-            estimate(r.rtt_ms for r in runs if (r.tiers, r.placer) == (tiers, placer)).value
+            np.mean([r.rtt_ms for r in runs if (r.tiers, r.placer) == (tiers, placer)] or np.nan)
             for tiers in combinations
         ]
         places = np.arange(len(combinations)) + (number - (len(placers) - 1) / 2) * width

@@ -59,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="testbed",
         description="Send packets through deployed graphs. It needs root, and admin credentials.",
     )
-    options.add_cloud_options(parser)
+    options.add_os_cloud(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     parsers = {}
     for command in (_scenarios, _functions, _trace, _figures):
