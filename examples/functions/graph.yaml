@@ -23,12 +23,12 @@ topology_template:
                 ip_src_prefix: {get_input: client_prefix}
                 network_dst_port_id: {get_input: server_port}
                 ip_dst_prefix: {get_input: server_prefix}
-        path:
-          - {forwarder: firewall, capability: CP1}
-          - {forwarder: flow-monitor, capability: CP1}
-          - {forwarder: dpi, capability: CP1}
-          - {forwarder: ids, capability: CP1}
-          - {forwarder: proxy, capability: CP1}
+        path:  # these VNFs take plain packets, with no MPLS or NSH header
+          - {forwarder: firewall, capability: CP1, sfc_encap: false}
+          - {forwarder: flow-monitor, capability: CP1, sfc_encap: false}
+          - {forwarder: dpi, capability: CP1, sfc_encap: false}
+          - {forwarder: ids, capability: CP1, sfc_encap: false}
+          - {forwarder: proxy, capability: CP1, sfc_encap: false}
 
   groups:
     graph:

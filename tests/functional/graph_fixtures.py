@@ -11,7 +11,7 @@ import yaml
 
 from tests.functional import accounts, base
 
-SAMPLES = Path(__file__).parents[1] / "samples/graphs"
+SAMPLES = Path(__file__).parents[2] / "examples/web-graph"
 TIMEOUT = 300
 SFC_COLLECTIONS = ("port_chains", "flow_classifiers", "port_pair_groups", "port_pairs")
 

@@ -8,7 +8,7 @@ from tests.functional import base
 from tests.functional.providers import Providers
 
 WEB_CHAIN = base.CHECKOUT / "examples/web-chain.yaml"
-SAMPLES = base.CHECKOUT / "tests/samples/graphs"
+SAMPLES = base.CHECKOUT / "examples/web-graph"
 
 
 class PlaceLiveTest(base.FunctionalTest):

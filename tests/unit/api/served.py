@@ -18,7 +18,7 @@ from sfc_qplacer.graphs.errors import NotFound
 from sfc_qplacer.graphs.runtime import Runtime
 from sfc_qplacer.graphs.service import Graphs
 
-SAMPLES = Path(__file__).parents[2] / "samples/graphs"
+SAMPLES = Path(__file__).parents[3] / "examples/web-graph"
 FIREWALL, MONITOR, WEB = (
     (SAMPLES / f"{name}.yaml").read_text()
     for name in ("firewall-vnfd", "monitor-vnfd", "web-vnffgd")

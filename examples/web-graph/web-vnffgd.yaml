@@ -16,10 +16,10 @@ topology_template:
                 network_src_port_id: {get_input: client_port}
                 ip_proto: 6
                 destination_port_range: 443-443
-        path:
-          - {forwarder: firewall, capability: outside}
-          - {forwarder: firewall, capability: inside}
-          - {forwarder: monitor, capability: tap}
+        path:  # these VNFs take plain packets, with no MPLS or NSH header
+          - {forwarder: firewall, capability: outside, sfc_encap: false}
+          - {forwarder: firewall, capability: inside, sfc_encap: false}
+          - {forwarder: monitor, capability: tap, sfc_encap: false}
   groups:
     graph:
       type: tosca.groups.nfv.VNFFG

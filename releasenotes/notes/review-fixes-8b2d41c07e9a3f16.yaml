@@ -1,0 +1,24 @@
+---
+fixes:
+  - |
+    A graph that is over a limit once its packages are written out is refused. One that was stored
+    and could not be deleted now can be.
+  - |
+    A server of one graph is no longer taken for another plan's, which let that plan's room be
+    given away. Nor does a repeated ``vnflcm`` request free the room of the first.
+  - |
+    A 409 from a service is retried even after an outage of that service.
+  - |
+    A heal or delete changes nothing if the graph's user has left and Keystone refuses the caller
+    a trust.
+  - |
+    Hosts are no longer ruled out by Placement's ``max_allocation_candidates`` where others offer
+    many candidates, nor by a routed network that has only IPv6 subnets. A VNF that gives only a
+    size passes over a flavor that no host would take.
+  - |
+    ``experiment stream --add-host`` counts the new host for flavors that list their hosts.
+  - |
+    A driver's own reason for a refusal reaches the user.
+  - |
+    The example VNFFGDs set ``sfc_encap: false``, since their VNFs don't understand MPLS. The
+    user guide's descriptors are in ``examples/web-graph``.
