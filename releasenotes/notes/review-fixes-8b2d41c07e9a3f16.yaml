@@ -7,6 +7,8 @@ fixes:
     A server of one graph is no longer taken for another plan's, which let that plan's room be
     given away. Nor does a repeated ``vnflcm`` request free the room of the first.
   - |
+    A package whose operation never reached tacker-conductor is undone with no restart.
+  - |
     A 409 from a service is retried even after an outage of that service.
   - |
     A heal or delete changes nothing if the graph's user has left and Keystone refuses the caller

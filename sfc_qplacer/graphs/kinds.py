@@ -9,6 +9,8 @@ from sfc_qplacer.cloud import neutron, servers
 from sfc_qplacer.cloud.client import TACKER, Cloud, Json
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.cloud.tacker import BUSY, Tacker
+from sfc_qplacer.graphs.errors import DeployFailed
+from sfc_qplacer.lcm import tacker_server
 
 #: Seconds after which a request to remove something is taken to have come to nothing.
 _ASK_AGAIN = 15
@@ -86,7 +88,15 @@ class _VnfInstance(Kind):
         return [instance["id"] for instance in Tacker(cloud).instances(description=label)]
 
     def remove(self, cloud: Cloud, cloud_id: str, wait: Waiter) -> None:
-        wait(_Dismantling(Tacker(cloud), cloud_id).step, f"VNF instance {cloud_id} was not deleted")
+        tacker, failure = Tacker(cloud), f"VNF instance {cloud_id} was not deleted"
+        try:
+            wait(_Dismantling(tacker, cloud_id).step, failure)
+        except DeployFailed:
+            latest = next(iter(tacker.operations(cloud_id)), {})
+            if latest.get("operationState") != "STARTING" or not tacker_server.is_here():
+                raise
+            tacker_server.roll_back_unstarted(cloud_id, latest["id"])
+            wait(_Dismantling(tacker, cloud_id).step, failure)
 
 
 @dataclass

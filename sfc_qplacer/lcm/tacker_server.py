@@ -3,6 +3,7 @@
 Its API can't serve here: it hides VIM passwords, and can't say what its policy would allow.
 """
 
+import contextlib
 import sys
 from typing import Any
 
@@ -90,3 +91,25 @@ class TackerServer:
         except exceptions.VimNotFound:
             return None
         return None if found is None else dict(found.to_dict())
+
+
+def roll_back_unstarted(instance_id: str, operation_id: str) -> None:
+    """End an operation that tacker-conductor never heard of, as it would when it next starts.
+
+    Tacker records an operation and then tells its conductor, so a crash can come between.
+    """
+    from tacker import context
+    from tacker.sol_refactored import objects
+    from tacker.sol_refactored.common import coordinate, exceptions, lcm_op_occ_utils
+
+    @coordinate.lock_vnf_instance("{instance_id}")  # type: ignore[untyped-decorator]
+    def roll_back(instance_id: str) -> None:
+        admin = context.Context(is_admin=True, overwrite=False)
+        operation = objects.VnfLcmOpOccV2.get_by_id(admin, operation_id)
+        if operation is not None and operation.operationState == "STARTING":
+            lcm_op_occ_utils.update_lcmocc_status(operation, "ROLLED_BACK")
+            operation.update(admin)
+
+    # A conductor that is at work on it holds the lock.
+    with contextlib.suppress(exceptions.OtherOperationInProgress):
+        roll_back(instance_id)

@@ -98,6 +98,16 @@ class RefusalTest(resilience.ResilienceTest):
         self.assertEqual("edge3", self.api.plan(chain)["assignments"][0]["site"])
         self.assertEqual(["edge3-h2"], hosts_of(self.admin_api.plan(chain)))
 
+    @campaign_only
+    def test_a_package_that_tackers_conductor_never_takes_up_is_undone(self):
+        chain = self.chain({"name": "fw", "vnfd_id": self.package()})
+        self.lab.configure_tacker("[sfc_qplacer]\ndeploy_timeout = 5\n")
+        with self.lab.stopped("tacker-conductor", kill=True):
+            self.api.start(chain)
+            [graph] = self.audit().values()
+        self.assertEqual("ERROR", graph["status"])
+        self.assertIn("did not deploy fw within 5 s", graph["reason"])
+
     def test_limits_hold_for_a_chain_once_its_packages_are_written_out(self):
         vnfd_id = self.package(vdus=[packages.Vdu("front"), packages.Vdu("back")])
         refusal = self.api.post(400, self.chain({"name": "x" * 254, "vnfd_id": vnfd_id}))
