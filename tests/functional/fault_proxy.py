@@ -39,7 +39,8 @@ class Call(http.server.BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.route = _ID.sub("ID", urlsplit(self.path).path)
         self.is_sign_in = self.route.endswith("/auth/tokens")
-        self.is_write = self.command != "GET" and not self.is_sign_in
+        asks_policy = b'"name": "probe"' in self.body  # a request for a server that can't be made
+        self.is_write = self.command != "GET" and not (self.is_sign_in or asks_policy)
         with contextlib.suppress(OSError):  # the caller may be dead
             self.server.proxy.take(self)
 
