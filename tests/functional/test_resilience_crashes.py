@@ -148,8 +148,8 @@ class CrashTest(resilience.ProxiedTest):
         self.crash_at_every_step(
             "a package",
             lambda: Subject(self, self.chain(vnf)),
-            # Its chain is built by the same steps as any other's.
-            lambda step: step.service != "neutron",
+            # Its chain is built by the same steps as any other's, and its content may be cached.
+            lambda step: step.service != "neutron" and "package_content" not in step.route,
         )
 
     @campaign_only
