@@ -11,8 +11,8 @@ fixes:
   - |
     A 409 from a service is retried even after an outage of that service.
   - |
-    A heal or delete changes nothing if the graph's user has left and Keystone refuses the caller
-    a trust.
+    A heal or delete is taken back, and does not go on to fail, if the graph's user has left and
+    Keystone refuses the caller a trust.
   - |
     Hosts are no longer ruled out by Placement's ``max_allocation_candidates`` where others offer
     many candidates, nor by a routed network that has only IPv6 subnets. A VNF that gives only a

@@ -48,7 +48,8 @@ class LcmFilter:
         posted = request.method == "POST" or "_method" in request.query_string
         asked = _OPERATION.fullmatch(request.path_info) if posted else None
         if asked and (body := _body(request)) is not None:
-            response = self._operate(request, asked[1], asked[2], body)
+            with contextlib.ExitStack() as stack:
+                response = self._operate(request, asked[1], asked[2], body, stack)
         else:
             response = request.get_response(self._tacker)
         if response.status_code < 300:
@@ -58,7 +59,12 @@ class LcmFilter:
         return response
 
     def _operate(
-        self, request: webob.Request, instance_id: str, action: str, body: Json
+        self,
+        request: webob.Request,
+        instance_id: str,
+        action: str,
+        body: Json,
+        until_answered: contextlib.ExitStack,
     ) -> webob.Response:
         permissions = self._permissions(request)
         caller = permissions.caller if permissions else None
@@ -71,7 +77,9 @@ class LcmFilter:
                 if _deletes_ports(action, body):
                     self._refuse_if_chained(instance, permissions)
                 if action != "terminate":
-                    lifecycle = Lifecycle(self._runtime, tacker, caller, instance, action, body)
+                    lifecycle = Lifecycle(
+                        self._runtime, tacker, caller, instance, action, body, until_answered
+                    )
                     if (steered := lifecycle.steered()) is not body:
                         request.json = steered
         except _REFUSALS as error:

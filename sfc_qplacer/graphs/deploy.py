@@ -112,7 +112,7 @@ class _NovaServer:
                 raise _Refused(self.members, error.cause) from error
             raise
         with work.lease.transaction() as connection:
-            ledger.identify(connection, member.id, member.host, self._server_id)
+            ledger.identify(connection, {member.id: (member.host, self._server_id)})
 
     def finish(self) -> None:
         def built() -> servers.Server | None:
@@ -207,10 +207,11 @@ def _confirm(work: Work, members: Sequence[Member], facts: Sequence[Json]) -> No
         node = _node(work.service, its["server_id"])
         if node != member.host:
             raise _Refused([member], f"it was started on {node} instead")
+    running = list(zip(members, facts, strict=True))
     with work.lease.transaction() as connection:
-        for member, its in zip(members, facts, strict=True):
+        for member, its in running:
             store.update_members(connection, [member.id], **its)
-            ledger.identify(connection, member.id, member.host, its["server_id"])
+        ledger.identify(connection, {m.id: (m.host, its["server_id"]) for m, its in running})
         ledger.end(connection, [member.id for member in members])
 
 

@@ -94,10 +94,6 @@ def find(connection: sa.Connection, hold_id: str, lock: bool = False) -> Hold | 
     return None if row is None else Hold(**row)
 
 
-def held_by(connection: sa.Connection, owner: str) -> Sequence[str]:
-    return connection.scalars(sa.select(holds.c.id).where(holds.c.owner == owner)).all()
-
-
 def update(connection: sa.Connection, hold_id: str, **values: object) -> None:
     connection.execute(holds.update().where(holds.c.id == hold_id).values(values))
 
@@ -109,21 +105,24 @@ def note_claim(connection: sa.Connection, hold_id: str, server_id: str) -> None:
         update(connection, hold_id, server_id=server_id, claimed=True)
 
 
-def identify(connection: sa.Connection, hold_id: str, host: str, server_id: str) -> None:
-    """Record which server is a hold's, so that no other on its host is taken for its owner.
+def identify(connection: sa.Connection, servers: Mapping[str, tuple[str, str]]) -> None:
+    """Record these holds' hosts and servers, so that no other hold takes one for its own.
 
-    The others have to remember it themselves, since this hold may end long before they do.
+    The others have to remember that themselves, since these may end long before they do.
     """
-    theirs = sa.select(holds.c.id).where(holds.c.host == host).order_by(holds.c.id)
-    for id_ in connection.scalars(theirs).all():
-        if (hold := find(connection, id_, lock=True)) is None:
-            continue
-        if id_ == hold_id:
-            if hold.server_id != server_id:
-                update(connection, id_, server_id=server_id, claimed=False)
-        elif hold.earlier is not None:
-            mistaken = {"server_id": None, "claimed": False} if hold.server_id == server_id else {}
-            update(connection, id_, earlier=sorted({*hold.earlier, server_id}), **mistaken)
+    near = sa.select(holds.c.id).where(holds.c.host.in_({host for host, _ in servers.values()}))
+    # By id, so that no other row is locked, and in the order in which a plan locks them.
+    locked = sa.select(holds).where(holds.c.id.in_(connection.scalars(near).all()))
+    for row in connection.execute(locked.order_by(holds.c.id).with_for_update()).mappings().all():
+        hold = Hold(**row)
+        others = {server for host, server in servers.values() if host == hold.host}
+        if hold.id in servers:
+            if hold.server_id != (own := servers[hold.id][1]):
+                update(connection, hold.id, server_id=own, claimed=False)
+        elif hold.earlier is not None and (hold.server_id is None or hold.claimed):
+            mistaken = {"server_id": None, "claimed": False} if hold.server_id in others else {}
+            if mistaken or not others <= set(hold.earlier):
+                update(connection, hold.id, earlier=sorted({*hold.earlier, *others}), **mistaken)
 
 
 def end(connection: sa.Connection, hold_ids: Collection[str]) -> None:
@@ -132,7 +131,7 @@ def end(connection: sa.Connection, hold_ids: Collection[str]) -> None:
 
 def settle(connection: sa.Connection, owner: str, built: bool) -> None:
     """End an owner's holds, and keep the bandwidth of its latest plan only if that was built."""
-    end(connection, held_by(connection, owner))
+    end(connection, connection.scalars(sa.select(holds.c.id).where(holds.c.owner == owner)).all())
     _drop_traffic(connection, owner, traffic.c.draft != built)
     connection.execute(traffic.update().where(traffic.c.owner == owner).values(draft=False))
 

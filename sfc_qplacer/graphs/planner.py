@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -130,15 +130,6 @@ class Planner:
             earlier = self._with_earlier(self._service.for_request(request_id), hold).earlier
             with self._db.transaction() as connection:
                 ledger.update(connection, hold_id, earlier=earlier, expires_at=self._expiry())
-
-    def held_by(self, owner: str) -> Sequence[str]:
-        with self._db.transaction() as connection:
-            return ledger.held_by(connection, owner)
-
-    @retry_on_deadlock
-    def end(self, hold_ids: Collection[str]) -> None:
-        with self._db.transaction() as connection:
-            ledger.end(connection, hold_ids)
 
     @retry_on_deadlock
     def release(self, owner: str) -> None:

@@ -228,19 +228,19 @@ class Graphs:
             try:
                 self._entrust(lease, stand_in)
             except Error:
-                self._restore(lease, before)
+                self._restore(lease, before, stand_in.request_id)
                 raise
         self._workers.drive(lease)
 
-    def _restore(self, lease: Lease, before: Graph) -> None:
-        """Take back a heal or a delete that has nobody to act as."""
-        try:
-            with lease.transaction() as connection:
-                store.conclude(connection, store.get(connection, before.id), built=False)
+    def _restore(self, lease: Lease, before: Graph, request_id: str | None) -> None:
+        """Take back a heal or a delete that has nobody to act as, unless another has followed."""
+        with contextlib.suppress(LeaseLost), lease.transaction(interruptible=False) as connection:
+            if (now := store.get(connection, before.id)).request_id == request_id:
+                if now.status == Status.PENDING_HEAL:
+                    store.conclude(connection, now, built=False)
                 as_it_was = {"status": before.status, "reason": before.reason}
-                store.update(connection, before.id, **as_it_was, **store.AT_REST)
-        except (LeaseLost, Redirected):
-            self._workers.drive(lease)
+                return store.update(connection, before.id, **as_it_was, **store.AT_REST)
+        self._workers.drive(lease)
 
     @retry_on_deadlock
     def _mark_for_deletion(self, lease: Lease, request_id: str | None) -> bool:
@@ -249,7 +249,9 @@ class Graphs:
             graph = store.get(connection, lease.graph_id, lock=True)
             if graph.status == Status.ERROR:
                 store.remove(connection, graph.id)
-            if graph.status in (Status.ERROR, Status.PENDING_DELETE):
+                return False
+            if graph.status == Status.PENDING_DELETE:
+                store.update(connection, graph.id, request_id=request_id)
                 return False
             sharing.require_unused(
                 connection, store.members_where(connection, members.c.graph_id == graph.id)

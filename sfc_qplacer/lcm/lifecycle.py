@@ -1,5 +1,6 @@
 """Decide what becomes of one request for a lifecycle operation."""
 
+from contextlib import ExitStack
 from typing import Any
 
 from oslo_log import log
@@ -28,7 +29,9 @@ class Lifecycle:
         instance: Json,
         action: str,
         body: Json,
+        until_answered: ExitStack,
     ) -> None:
+        self._until_answered = until_answered
         self._runtime, self._tacker, self._caller = runtime, tacker, caller
         self._instance, self._action, self._body = instance, action, body
         self._params: Any = body.get("additionalParams", {})
@@ -62,7 +65,7 @@ class Lifecycle:
 
     def refused(self) -> None:
         if self._planning and self._planning.holds:
-            self._runtime.planner.end(self._planning.holds)
+            self._runtime.planner.release(self._instance["id"])
 
     def _is_here(self, connection: Json) -> bool:
         aliases = self._runtime.conf.sfc_qplacer.vim_auth_urls
@@ -93,14 +96,12 @@ class Lifecycle:
         return vnfcs.healed(listed, self._body) if self._action == "heal" else []
 
     def _placed(self, connection: Json) -> Json:
-        # Read first: if no operation is under way after that, a failed one has left these.
-        left_over = self._runtime.planner.held_by(self._instance["id"])
-        if self._tacker.is_busy(self._instance["id"]):
+        ours = self._until_answered.enter_context(self._tacker.turn(self._instance["id"]))
+        if not ours or self._tacker.is_busy(self._instance["id"]):
             # Its servers are about to change, and a plan for them would be out of date.
             raise Conflict(
                 f"another operation on VNF instance {self._instance['id']} is unfinished"
             )
-        self._runtime.planner.end(left_over)
         try:
             if self._caller is None:
                 raise Unsteerable("the request has no Keystone token for a project")

@@ -37,8 +37,8 @@ class Planning:
         self._instance, self._connection = instance, connection
         self._service = runtime.service.for_request(caller.request_id)
         self._account: Cloud | None = None
-        #: The ids of the holds that were made for the request.
-        self.holds: list[str] = []
+        #: Whether capacity is now held for the request.
+        self.holds = False
 
     @property
     def account(self) -> Cloud:
@@ -83,6 +83,8 @@ class Planning:
             for name in draft.slots
         }
         reach, images = _together(lambda: Reach(self._service, joined), lambda: self._images(draft))
+        # An earlier operation that failed may have left holds; none is under way.
+        self._runtime.planner.release(self._instance["id"])
         try:
             plan = self._runtime.planner.plan(
                 draft.chain,
@@ -100,7 +102,7 @@ class Planning:
             if by_default or error.source != draft.chain.source:
                 raise RuntimeError(f"the plugin's settings are wrong: {error}") from error
             raise
-        self.holds += filter(None, plan.hold_ids)
+        self.holds = True
         flavor_ids = {flavor.name: flavor.id for flavor in plan.placement.inventory.flavors}
         settings: dict[str, Json] = {}
         for position, (vnf, replica, running) in enumerate(plan.placement.chain.instances):

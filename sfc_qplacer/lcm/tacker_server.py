@@ -5,6 +5,7 @@ Its API can't serve here: it hides VIM passwords, and can't say what its policy 
 
 import contextlib
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from sfc_qplacer.cloud.client import Json
@@ -52,6 +53,21 @@ class TackerServer:
 
         wanted = [("eq", "vnfInstanceId", instance_id), ("in", "operationState", UNFINISHED)]
         return bool(objects.VnfLcmOpOccV2.get_dict_all(self._context, {"id"}, wanted, 1))
+
+    @staticmethod
+    @contextlib.contextmanager
+    def turn(instance_id: str) -> Iterator[bool]:
+        """Try for the sole right to plan for an instance. Tacker takes its own lock only later."""
+        from tacker.common.coordination import COORDINATOR
+
+        COORDINATOR.start()
+        lock = COORDINATOR.get_lock(f"sfc-qplacer-{instance_id}")
+        ours = lock.acquire(blocking=False)
+        try:
+            yield ours
+        finally:
+            if ours:
+                lock.release()
 
     def allows(self, action: str, instance: Json) -> bool:
         """Make the policy check that Tacker will make later."""

@@ -1,6 +1,7 @@
 """Reading the live inventory: who may, what it costs, and what happens when a read fails."""
 
 import collections
+import math
 from unittest import mock
 
 from sfc_qplacer.cloud import flavors, placement
@@ -10,6 +11,7 @@ from sfc_qplacer.cloud.inventory import read_snapshot
 from sfc_qplacer.descriptors.inventory_file import dump_inventory
 from sfc_qplacer.descriptors.topology_file import Topology
 from sfc_qplacer.model.chain import Chain, Vnf
+from sfc_qplacer.placing import place
 from tests.functional import base
 from tests.functional.providers import Providers
 
@@ -79,18 +81,22 @@ class InventoryTest(base.FunctionalTest):
         self.assertIsNotNone(self.lab)
         providers, nodes = self.useFixture(Providers(self.admin)), self.read().nodes
         hosts = sorted(nodes)[:2]
-        for host in hosts * 4:
+        # Any two of a host's GPUs make a candidate, so either host alone uses up the limit.
+        for host in hosts * (math.isqrt(len(nodes)) + 2):
             providers.new_provider(nodes[host].uuid, VGPU=1)
-        name = self.new_flavor(extra_specs={"resources:VGPU": "1"}).name
+        specs = {"resources1:VGPU": "1", "resources2:VGPU": "1", "group_policy": "none"}
+        name = self.new_flavor(extra_specs=specs).name
 
         def limiting(cloud, service, method, path, **options):
             if "VGPU" in str(options.get("params")):
-                options["params"] = {**options["params"], "limit": 3}
+                options["params"] = {**options["params"], "limit": len(nodes)}
             return _send(cloud, service, method, path, **options)
 
         with self.through(limiting):
-            known = self.read(chain=Chain("c", None, (Vnf("x", flavor=name),))).inventory.flavors
-        self.assertEqual([None], [flavor.hosts for flavor in known if flavor.name == name])
+            inventory = self.read(chain=Chain("c", None, (Vnf("x", flavor=name),))).inventory
+        for host in hosts:
+            pinned = Chain("c", None, (Vnf("x", flavor=name, host=host),))
+            self.assertEqual([host], place(pinned, inventory).hosts)
 
     def test_a_bare_size_passes_over_a_flavor_that_no_host_would_take(self):
         self.assertIsNotNone(self.lab)

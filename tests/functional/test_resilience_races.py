@@ -119,8 +119,12 @@ class RaceTest(resilience.ResilienceTest):
         instance = self.useFixture(vnflcm.Instance(self.member, packages.Spec()))
         self.lab.boot_time(3)
         body = instance.request(sfc_qplacer={"ingress": "edge1"})
-        replies = at_once(lambda _: instance.post("instantiate", body), range(3))
-        self.assertEqual([202, 409, 409], sorted(reply.status_code for reply in replies))
+
+        def post(number):
+            time.sleep(number / 20)  # so that some come at each stage of the first
+            return instance.post("instantiate", body).status_code
+
+        self.assertEqual([202] + [409] * 19, sorted(at_once(post, range(20))))
         held = self.rows(sa.select(tables.holds.c.host).filter_by(owner=instance.id))
         self.assertEqual(list(instance.planned().values()), [host for (host,) in held])
 

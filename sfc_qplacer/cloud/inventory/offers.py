@@ -71,29 +71,36 @@ def read_offers(
     return [*offers.values(), *with_images]
 
 
-def complete(cloud: Cloud, offer: Offer, survey: Survey) -> None:
+def complete(cloud: Cloud, offers: Sequence[Offer], survey: Survey, least_limit: int) -> None:
     """Ask again about each host that Placement's limit on candidates may have left out.
 
-    The survey has shown that the limit allows a candidate for each host. It can still be used
-    up early where a host offers several, as one with many GPUs does.
+    The limit allows a candidate for each host, or the survey would have failed. It can still be
+    used up early where a host offers several, as one with many GPUs does.
     """
-    if (answer := offer.answer) is None:
-        return
+    whole: dict[frozenset[tuple[str, str]], Candidates] = {}
+    for offer in offers:
+        if offer.answer is not None and len(offer.answer.ways) >= least_limit:
+            if (key := frozenset(offer.request.query().items())) not in whole:
+                whole[key] = _completed(cloud, offer.request, offer.answer, survey)
+            offer.answer = whole[key]
+
+
+def _completed(cloud: Cloud, request: Request, answer: Candidates, survey: Survey) -> Candidates:
     named = {provider["root_provider_uuid"] for provider in answer.providers.values()}
     if len(answer.ways) <= len(named - survey.sharing):
-        return
+        return answer
+    demands, traits, query = request.demands, request.traits, request.query()
+    pools = [survey.providers[uuid] for uuid in survey.sharing]
 
-    demands, pools = offer.request.demands, [survey.providers[uuid] for uuid in survey.sharing]
+    def may_take(providers: Sequence[Json]) -> bool:
+        free = free_amounts(providers)
+        has_room = all(sum(free.get(name, ())) >= amount for name, amount in demands.items())
+        return has_room and traits <= {trait for each in providers for trait in each["traits"]}
 
-    def may_take(tree: Sequence[Json]) -> bool:
-        free = free_amounts([*tree, *pools])
-        return all(sum(free.get(name, ())) >= amount for name, amount in demands.items())
-
-    roots = [root for root, tree in survey.trees.items() if root not in named and may_take(tree)]
-    query = offer.request.query()
+    roots = [r for r, tree in survey.trees.items() if r not in named and may_take(tree + pools)]
     for more in in_parallel(lambda root: _ask(cloud, query | {"in_tree": root}), roots, _AT_ONCE):
         answer = Candidates([*answer.ways, *more.ways], {**answer.providers, **more.providers})
-    offer.answer = answer
+    return answer
 
 
 def _flavor_name(vnf: Vnf, flavors: Sequence[tuple[Json, Flavor]], image: Json) -> str | None:

@@ -83,8 +83,7 @@ def read_snapshot(
     survey.complete(cloud, first.result(), {hypervisor.uuid for hypervisor in hypervisors})
     offers, unwanted = reading.result(), set[str]()
     while True:
-        for offer in offers:
-            complete(cloud, offer, survey)
+        complete(cloud, offers, survey, least_limit=len(first.result().ways))
         snapshot = assemble(
             hypervisors, aggregates.result(), survey, offers, topology, project_id or own_project
         )

@@ -63,7 +63,7 @@ class LedgerTest(base.DatabaseTest):
             ledger.update(self.connection, hold_id, earlier=[])
         ledger.note_claim(self.connection, mistaken, "server")
 
-        ledger.identify(self.connection, own, "h1", "server")
+        ledger.identify(self.connection, {own: ("h1", "server")})
         ledger.end(self.connection, [own])
         ledger.note_claim(self.connection, waiting, "server")  # by a plan that was under way
 
