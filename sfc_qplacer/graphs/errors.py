@@ -36,14 +36,14 @@ class DeployFailed(Error):
         self.detail = detail
 
 
-def describe(error: Exception, reveal_hosts: bool) -> str:
+def describe(error: Exception, reveal_hosts: bool, logger: log.BaseLoggerAdapter = LOG) -> str:
     """Word an error for a caller, who reads of hosts and capacities only if allowed."""
     if isinstance(error, NoPlacement):
         try:
             return offload(error.explain, reveal_hosts)
         except Exception:
             # It places the chain again. Should that fail, the refusal must still be told.
-            LOG.exception("A refusal could not be explained")
+            logger.exception("A refusal could not be explained")
             return str(error)
     if isinstance(error, DeployFailed) and reveal_hosts and error.detail:
         return f"{error} ({error.detail})"

@@ -95,7 +95,7 @@ def _record_refusals(work: Work, refusals: Sequence[Refusal]) -> None:
         if graph.attempt >= work.runtime.conf.sfc_qplacer.deploy_attempts:
             raise DeployFailed(f"{vnfs} did not start, after {graph.attempt} placements", detail)
         avoided = sorted(set(graph.avoided_hosts).union(*(each.hosts for each in refusals)))
-        reason = _reason(DeployFailed(f"the host chosen for {vnfs} refused it", detail))
+        reason = _reason(DeployFailed(f"the host chosen for {vnfs} refused it", detail), work.log)
         store.update(
             connection, graph.id, attempt=graph.attempt + 1, avoided_hosts=avoided, reason=reason
         )
@@ -188,7 +188,7 @@ def _rest(lease: Lease, status: Status, **changes: object) -> None:
 
 def _fail(lease: Lease, error: Exception) -> bool:
     """Record why a step failed for good, and return whether there is anything left to do."""
-    reason = _reason(error)
+    reason = _reason(error, GraphLog(lease.graph_id, lease.request_id))
     with lease.transaction() as connection:
         graph = store.get(connection, lease.graph_id)
         if graph.reason is not None and (graph.undoing or isinstance(error, NoPlacement)):
@@ -206,5 +206,5 @@ def _fail(lease: Lease, error: Exception) -> bool:
     return False
 
 
-def _reason(error: Exception) -> dict[str, str]:
-    return {"member": describe(error, False), "admin": describe(error, True)}
+def _reason(error: Exception, log: GraphLog) -> dict[str, str]:
+    return {"member": describe(error, False, log), "admin": describe(error, True, log)}

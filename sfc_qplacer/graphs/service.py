@@ -155,7 +155,7 @@ class Graphs:
         ours = self._mark_for_deletion(lease, caller.request_id)
         GraphLog(graph_id, caller.request_id).info("Asked to delete it")
         if ours:
-            self._hand_over(lease, graph, caller if orphaned else None)
+            self._hand_over(lease, graph, Status.PENDING_DELETE, caller if orphaned else None)
 
     def heal(
         self, caller: Caller, graph_id: str, avoid_hosts: Sequence[str] = (), dry_run: bool = False
@@ -180,7 +180,7 @@ class Graphs:
         replaced = healer.plan(admit)["replace"]
         GraphLog(graph_id, caller.request_id).info("Healing, to replace %r", replaced)
         view = self.show(caller, graph_id, inspect=False)
-        self._hand_over(lease, graph, None if trustor else caller)
+        self._hand_over(lease, graph, Status.PENDING_HEAL, None if trustor else caller)
         return view
 
     def replay(self, graph_id: str) -> Json:
@@ -222,21 +222,25 @@ class Graphs:
             store.update(connection, lease.graph_id, status=Status.PENDING_DELETE)
         self._workers.drive(lease)
 
-    def _hand_over(self, lease: Lease, before: Graph, stand_in: Caller | None) -> None:
+    def _hand_over(
+        self, lease: Lease, before: Graph, asked: Status, stand_in: Caller | None
+    ) -> None:
         """Start a worker. `stand_in` takes the place of a user who has lost their rights."""
         if stand_in is not None:
             try:
                 self._entrust(lease, stand_in)
             except Error:
-                self._restore(lease, before, stand_in.request_id)
+                self._restore(lease, before, asked, stand_in.request_id)
                 raise
         self._workers.drive(lease)
 
-    def _restore(self, lease: Lease, before: Graph, request_id: str | None) -> None:
+    def _restore(self, lease: Lease, before: Graph, asked: Status, request_id: str | None) -> None:
         """Take back a heal or a delete that has nobody to act as, unless another has followed."""
         with contextlib.suppress(LeaseLost), lease.transaction(interruptible=False) as connection:
-            if (now := store.get(connection, before.id)).request_id == request_id:
-                if now.status == Status.PENDING_HEAL:
+            now = store.get(connection, before.id)
+            # The request id alone won't do, since a client may use one id for all its requests.
+            if (now.status, now.request_id) == (asked, request_id):
+                if asked == Status.PENDING_HEAL:
                     store.conclude(connection, now, built=False)
                 as_it_was = {"status": before.status, "reason": before.reason}
                 return store.update(connection, before.id, **as_it_was, **store.AT_REST)

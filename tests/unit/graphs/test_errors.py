@@ -1,7 +1,9 @@
+import fixtures
 import testtools
 
 from sfc_qplacer.cloud.errors import CloudError
 from sfc_qplacer.graphs.errors import DeployFailed, describe
+from sfc_qplacer.graphs.work import GraphLog
 from sfc_qplacer.model.errors import BrokenPlacement, NoPlacement
 
 
@@ -24,4 +26,7 @@ class DescribeTest(testtools.TestCase):
         self.assertNotIn("secret", describe(KeyError("secret"), reveal_hosts=True))
 
     def test_a_refusal_is_told_though_it_cannot_be_explained(self):
-        self.assertEqual("no room", describe(NoPlacement("no room", lambda _: 1 / 0), True))
+        logged = self.useFixture(fixtures.FakeLogger())
+        refusal = NoPlacement("no room", lambda _: 1 / 0)
+        self.assertEqual("no room", describe(refusal, True, GraphLog("g", "req-1")))
+        self.assertIn("[graph g req-1] A refusal could not be explained", logged.output)
