@@ -1,4 +1,11 @@
 ---
+upgrade:
+  - |
+    A ``vnflcm`` request that names ``sfc_qplacer`` is refused if it has a duplicate key or NaN, or
+    is past the graph API's limits on a body. Of two equal keys the last used to win: remove the first.
+  - |
+    If Tacker runs on several hosts, give them one ``[coordination] backend_url``. The LCM filter
+    takes Tacker's locks to plan for one request at a time on a VNF instance.
 fixes:
   - |
     A graph that is over a limit once its packages are written out is refused. One that was stored

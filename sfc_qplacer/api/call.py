@@ -12,15 +12,13 @@ from sfc_qplacer.api.errors import NotJson, TooLarge
 from sfc_qplacer.api.schemas import Schema
 from sfc_qplacer.api.validation import validate
 from sfc_qplacer.cloud.client import Json
-from sfc_qplacer.descriptors import limits
 from sfc_qplacer.descriptors.document import Document, parse
 from sfc_qplacer.descriptors.faults import reading, require_distinct
+from sfc_qplacer.descriptors.limits import BODY
 from sfc_qplacer.graphs.errors import NotFound
 from sfc_qplacer.graphs.offload import offload
 from sfc_qplacer.model.errors import InvalidInput
 
-#: Room for a template and its parameters, each at its own limit and escaped.
-BODY = limits.Size(mebibytes=4, values=2 * limits.DESCRIPTOR.values)
 #: Where in a request's environment a handler notes a graph that the path doesn't name.
 GRAPH_ID = "sfc_qplacer.graph_id"
 

@@ -15,10 +15,12 @@ from sfc_qplacer.api import policy, problems
 from sfc_qplacer.api.callers import Permissions
 from sfc_qplacer.api.errors import Unauthenticated
 from sfc_qplacer.cloud.client import Json
+from sfc_qplacer.descriptors import document, limits
 from sfc_qplacer.graphs.errors import Conflict, Forbidden, OverLimit
+from sfc_qplacer.graphs.offload import offload
 from sfc_qplacer.graphs.runtime import Runtime
 from sfc_qplacer.graphs.service import Graphs
-from sfc_qplacer.lcm import hosts, vim, vnfcs
+from sfc_qplacer.lcm import hosts, steering, vim, vnfcs
 from sfc_qplacer.lcm.lifecycle import Lifecycle
 from sfc_qplacer.lcm.tacker_server import TackerServer
 from sfc_qplacer.model.errors import InvalidInput, NoPlacement
@@ -74,6 +76,9 @@ class LcmFilter:
             if (instance := tacker.instance(instance_id)) is not None:
                 if not tacker.allows(action, instance):
                     raise Forbidden(f"policy does not allow {action} on this VNF instance")
+                if steering.KEY.encode() in request.body:
+                    # Tacker's reader has no limits, and lets the last of two equal keys win.
+                    offload(document.parse, request.body, "body", limits.BODY)
                 if _deletes_ports(action, body):
                     self._refuse_if_chained(instance, permissions)
                 if action != "terminate":

@@ -16,6 +16,8 @@ class Size(NamedTuple):
 
 DESCRIPTOR = Size(mebibytes=1, values=100_000)
 INVENTORY = Size(mebibytes=64, values=3_000_000)
+#: A request has room for a template and its parameters, each at its own limit and escaped.
+BODY = Size(mebibytes=4, values=2 * DESCRIPTOR.values)
 NESTING = 64
 
 NAME_LENGTH = 255

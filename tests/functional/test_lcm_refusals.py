@@ -56,6 +56,13 @@ class RefusalsTest(base.FunctionalTest):
         ):
             self.assert_refused(vnf.post("instantiate", vnf.request(**params)), status, words)
         self.assert_refused(vnf.post("instantiate/", vnf.request(nfv=HOST_PIN)), 403, "an admin")
+        for ours, words in (
+            ('{"ingress": "edge1", "ingress": "edge2"}', "duplicate key 'ingress'"),
+            ('{"max_latency": NaN}', "max_latency: must be a finite number"),
+            (json.dumps({"ingress": "x" * 2**22}), "limit of 4 MiB"),
+        ):
+            text = json.dumps(vnf.request(sfc_qplacer="OURS")).replace('"OURS"', ours)
+            self.assert_refused(vnf.post("instantiate", text), 400, words)
 
         weak = self.connection(self.project.member)
         reply = vnf.post("instantiate", vnf.request(sfc_qplacer={}) | weak)

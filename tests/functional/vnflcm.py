@@ -45,9 +45,13 @@ class Instance(fixtures.Fixture):
         return {**chosen, "additionalParams": self.spec.class_params | params}
 
     def post(self, action, body, account=None):
-        """Return Tacker's reply, whatever it is."""
-        tacker = (account or self.account).tacker
-        return tacker.post(f"{self.url}/{action}", json=body, headers=HEADERS, raise_exc=False)
+        """Return Tacker's reply, whatever it is. A body that is text goes as it is."""
+        return (account or self.account).tacker.post(
+            f"{self.url}/{action}",
+            data=body if isinstance(body, str) else json.dumps(body),
+            headers=HEADERS | {"Content-Type": "application/json"},
+            raise_exc=False,
+        )
 
     def do(self, action, body, account=None):
         reply = _unlocked(lambda: self.post(action, body, account))

@@ -6,8 +6,8 @@ from pathlib import Path
 import fixtures
 
 from sfc_qplacer.api import app, problems, routes
-from sfc_qplacer.api.call import BODY
 from sfc_qplacer.cloud.errors import CloudError
+from sfc_qplacer.descriptors.limits import BODY
 from sfc_qplacer.graphs.runtime import Runtime
 from sfc_qplacer.model.errors import InvalidInput, NoPlacement
 from tests.unit.api.served import ADMIN, CHAIN, GRAPH, MEMBER, MONITOR, SERVICE_ACCOUNT, ServedTest
