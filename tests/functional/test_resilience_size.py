@@ -10,7 +10,7 @@ from sfc_qplacer.graphs import tables
 from tests.functional import resilience
 from tests.functional.resilience import campaign_only
 
-ROUNDS = 5
+ROUNDS = 15
 _PARTS = (tables.members, tables.resources, tables.replays)
 _ROWS_READ = sa.text(
     "SELECT SUM(rows_read) FROM information_schema.table_statistics"
@@ -63,10 +63,11 @@ class SizeTest(resilience.ResilienceTest):
         return statistics.median(seconds), min(rows)
 
     def costs(self, graph_id):
+        [first] = self.api.listed(limit=1)
         return {
             "create": self.cost(lambda: self.api.start(self.new_chain()), self.api.delete),
             "show": self.cost(lambda: self.api.show(graph_id)),
-            "list 10": self.cost(lambda: self.api.listed(limit=10, marker=graph_id)),
+            "list 5": self.cost(lambda: self.api.listed(limit=5, marker=first["id"])),
         }
 
     def new_chain(self):
