@@ -127,13 +127,17 @@ def serve(stream: Stream, case: Case) -> list[Outcome]:
     edge, capacity = {host.name for host in edge_hosts(cloud)}, edge_vcpus(cloud)
     tenants: list[_Tenant] = []
     outcomes = []
+    # Indexing a large cloud costs more than placing on it, so wait for a chain to come or go.
+    left, counted = cloud, list(tenants)
     for number, (chain, comes, leaves) in enumerate(stream.arrivals(case.load_percent)):
         tenants = [tenant for tenant in tenants if tenant.leaves > comes]
+        if tenants != counted:
+            left, counted = _left(cloud, tenants), list(tenants)
         edge_use = sum(tenant.edge_vcpus for tenant in tenants) / capacity
         try:
             placement = place(
                 chain,
-                _left(cloud, tenants),
+                left,
                 contender(case.driver),
                 seed=stream.seed + number,
                 time_limit=stream.time_limit,
