@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from sfc_qplacer.descriptors import limits
 
-#: In MB, for the whole process. Only an admin's own command reads an inventory file.
+#: In MB, for the whole process. An inventory file is the operator's own, and no user's.
 CAPS = {"chain": 100, "body": 100, "package": 100, "inventory": 1000}
 READ = """
 import re, sys, time
