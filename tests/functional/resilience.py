@@ -207,6 +207,9 @@ class ProxiedTest(ResilienceTest):
 
         def note(call):
             steps.of(call)
+            if call.service == "tacker" and call.is_write:
+                # Its lock outlasts an operation, and a retry would be a step that other runs lack.
+                time.sleep(2)
             call.relay()
 
         self.proxy.rules[subject.request_id] = note
