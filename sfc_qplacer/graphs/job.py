@@ -43,7 +43,7 @@ def run(runtime: Runtime, lease: Lease) -> None:
                     time.sleep(pause)
                     continue
                 log.error("Failed: %r", str(error), exc_info=not isinstance(error, Error))
-                if not _fail(lease, error):
+                if not _fail(lease, error, log):
                     return
         except Redirected:
             log.info("Interrupted by a request to delete it")
@@ -186,9 +186,9 @@ def _rest(lease: Lease, status: Status, **changes: object) -> None:
     GraphLog(lease.graph_id, lease.request_id).info("Now %s", status)
 
 
-def _fail(lease: Lease, error: Exception) -> bool:
+def _fail(lease: Lease, error: Exception, log: GraphLog) -> bool:
     """Record why a step failed for good, and return whether there is anything left to do."""
-    reason = _reason(error, GraphLog(lease.graph_id, lease.request_id))
+    reason = _reason(error, log)
     with lease.transaction() as connection:
         graph = store.get(connection, lease.graph_id)
         if graph.reason is not None and (graph.undoing or isinstance(error, NoPlacement)):
